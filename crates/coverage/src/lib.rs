@@ -1,0 +1,1 @@
+//! Coverage objectives and the tests that meet them.

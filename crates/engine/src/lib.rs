@@ -1,0 +1,1 @@
+//! Compiles a model to a transition system and explores it.

@@ -1,0 +1,1 @@
+//! Drivers, bindings and log readers.

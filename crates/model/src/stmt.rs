@@ -1,0 +1,113 @@
+//! Typed statements. Those with a namesake in [`crate::syntax`] mean the same.
+
+use std::collections::BTreeSet;
+
+use crate::{Expr, MarkId, Span, VarId};
+
+#[derive(Clone, Debug)]
+pub struct Stmt {
+    pub kind: StmtKind,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub enum StmtKind {
+    Skip,
+    Assign(VarId, Expr),
+    Parallel(Vec<Stmt>),
+    Sequence(Vec<Stmt>),
+    If {
+        condition: Expr,
+        then: Box<Stmt>,
+        otherwise: Box<Stmt>,
+    },
+    Any {
+        variables: Vec<VarId>,
+        condition: Expr,
+        body: Box<Stmt>,
+    },
+    Choice(Vec<Stmt>),
+    Assert {
+        condition: Expr,
+        body: Box<Stmt>,
+    },
+    Local {
+        variables: Vec<VarId>,
+        body: Box<Stmt>,
+    },
+    While {
+        condition: Expr,
+        body: Box<Stmt>,
+        invariant: Option<Expr>,
+        variant: Option<Expr>,
+    },
+    /// A step that runs the body carries the mark.
+    Marked(MarkId, Box<Stmt>),
+}
+
+impl Stmt {
+    pub fn children(&self) -> Vec<&Stmt> {
+        match &self.kind {
+            StmtKind::Skip | StmtKind::Assign(..) => Vec::new(),
+            StmtKind::Parallel(parts) | StmtKind::Sequence(parts) | StmtKind::Choice(parts) => {
+                parts.iter().collect()
+            }
+            StmtKind::If { then, otherwise, .. } => vec![then, otherwise],
+            StmtKind::Any { body, .. }
+            | StmtKind::Assert { body, .. }
+            | StmtKind::Local { body, .. }
+            | StmtKind::While { body, .. }
+            | StmtKind::Marked(_, body) => vec![body],
+        }
+    }
+
+    /// Its own expressions, without those of its children.
+    pub fn expressions(&self) -> Vec<&Expr> {
+        match &self.kind {
+            StmtKind::Assign(_, value) => vec![value],
+            StmtKind::If { condition, .. }
+            | StmtKind::Any { condition, .. }
+            | StmtKind::Assert { condition, .. } => vec![condition],
+            StmtKind::While { condition, invariant, variant, .. } => {
+                std::iter::once(condition).chain(invariant).chain(variant).collect()
+            }
+            _ => Vec::new(),
+        }
+    }
+
+    fn declared(&self) -> &[VarId] {
+        match &self.kind {
+            StmtKind::Any { variables, .. } | StmtKind::Local { variables, .. } => variables,
+            _ => &[],
+        }
+    }
+
+    /// The outer variables that it may read.
+    pub fn reads(&self) -> BTreeSet<VarId> {
+        let own = self.expressions().into_iter().flat_map(Expr::free_variables);
+        let all = own.chain(self.children().into_iter().flat_map(Stmt::reads));
+        all.filter(|variable| !self.declared().contains(variable)).collect()
+    }
+
+    /// The outer variables that it may write.
+    pub fn writes(&self) -> BTreeSet<VarId> {
+        if let StmtKind::Assign(target, _) = self.kind {
+            return BTreeSet::from([target]);
+        }
+        let all = self.children().into_iter().flat_map(Stmt::writes);
+        all.filter(|variable| !self.declared().contains(variable)).collect()
+    }
+
+    /// Whether it writes the variable on every path.
+    pub fn always_writes(&self, variable: VarId) -> bool {
+        let mut children = self.children().into_iter();
+        match &self.kind {
+            StmtKind::Assign(target, _) => *target == variable,
+            StmtKind::While { .. } => false,
+            StmtKind::If { .. } | StmtKind::Choice(_) => {
+                children.all(|child| child.always_writes(variable))
+            }
+            _ => children.any(|child| child.always_writes(variable)),
+        }
+    }
+}

@@ -1,0 +1,1 @@
+//! Judges observed events against a model.

@@ -1,0 +1,1 @@
+//! Reads classical B into the syntax tree.

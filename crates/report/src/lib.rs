@@ -1,0 +1,6 @@
+//! The results of a run, as stored and as a page. This crate knows nothing of models or engines:
+//! it gets text, and keeps it text.
+
+mod results;
+
+pub use results::*;

@@ -1,0 +1,1 @@
+//! Requirements-based testing from one model.

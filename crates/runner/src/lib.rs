@@ -1,0 +1,1 @@
+//! Runs tests against an implementation and weighs the evidence.
