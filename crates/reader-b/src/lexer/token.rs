@@ -174,7 +174,7 @@ pub enum Kind {
     #[token(">=", |_| Infix::Converse(Op::LessEqual))]
     #[token("⊇", |_| Infix::Converse(Op::Subset))]
     #[token("⊃", |_| Infix::Converse(Op::StrictSubset))]
-    #[regex(r"(<<?-|[+-]-|>[+-])>>?", |lexer| arrow(lexer.slice()))]
+    #[regex(r"(<<?[-−]|[-−+][-−]|>[-−+])>>?", |lexer| arrow(lexer.slice()))]
     #[token("|->", |_| Infix::Toolkit(Op::Pair))]
     #[token("\\/", |_| Infix::Toolkit(Op::Union))]
     #[token("/\\", |_| Infix::Toolkit(Op::Intersection))]
@@ -186,7 +186,7 @@ pub enum Kind {
     #[token("|>>", |_| Infix::Toolkit(Op::DropRange))]
     #[token("/|\\", |_| Infix::Toolkit(Op::Take))]
     #[token("\\|/", |_| Infix::Toolkit(Op::Drop))]
-    #[token("->", |_| Infix::Prepend)]
+    #[regex("[-−]>", |_| Infix::Prepend)]
     #[token("<-", |_| Infix::Append)]
     #[token("^", |_| Infix::Caret)]
     #[token("..", |_| Infix::Interval)]
@@ -308,6 +308,7 @@ fn sequences(word: &str) -> Builtin {
 }
 
 fn arrow(symbol: &str) -> Infix {
+    let symbol = symbol.replace('−', "-");
     Infix::Arrow(RelationKind {
         functional: !symbol.starts_with('<'),
         total: matches!(&symbol[..2], "--" | ">-" | "<<"),

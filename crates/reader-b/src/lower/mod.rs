@@ -82,6 +82,12 @@ impl Lowerer<'_> {
     fn declarations(&mut self, clauses: &Clauses, module: &mut Module) {
         let (sets, scalars): (Vec<_>, Vec<_>) = (clauses.parameters.iter().cloned())
             .partition(|parameter| !parameter.text.contains(char::is_lowercase));
+        if let ([scalar, ..], []) = (scalars.as_slice(), clauses.constraints.as_slice()) {
+            let message = format!("the parameter `{}` needs a `CONSTRAINTS` clause", scalar.text);
+            let error = Diagnostic::error("missing-clause", scalar.span, message);
+            let hint = format!("give its type there, as in `CONSTRAINTS {} : NAT`", scalar.text);
+            self.diagnostics.push(error.with_hint(hint));
+        }
         let sets: Vec<_> =
             sets.into_iter().map(|name| Set { name, members: Members::Deferred }).collect();
         module.carriers = sets.iter().chain(&clauses.sets).map(|set| self.carrier(set)).collect();

@@ -70,6 +70,8 @@ impl Parser<'_> {
 
     fn infix(&self) -> Option<Infix> {
         match self.kind() {
+            // This `;` was meant as a separator, and a bracket before it is still open.
+            Kind::SEMICOLON if self.kind_at(self.position + 1).is_closing_keyword() => None,
             Kind::Infix(infix) if !self.at_boundary() => Some(infix),
             _ => None,
         }

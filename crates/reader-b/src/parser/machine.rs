@@ -32,10 +32,12 @@ impl Parser<'_> {
                 machine.has_unknown_declarations = true;
             }
             let Kind::Clause(clause) = self.kind() else { break };
+            // A keyword that broke the phrase before it may be no clause at all.
+            let is_stray = self.last_fault == Some(self.position);
             self.is_damaged = false;
             let keyword = self.advance();
             let word = self.source(keyword.span);
-            if let Some(first) = seen.insert(word, keyword.span) {
+            if let Some(first) = seen.insert(word, keyword.span).filter(|_| !is_stray) {
                 let message = format!("this machine has two `{word}` clauses");
                 let error = Diagnostic::error("duplicate-clause", keyword.span, message);
                 self.diagnostics.push(error.with_label(first, "the first").with_hint("merge them"));
@@ -48,6 +50,7 @@ impl Parser<'_> {
         if !self.eat(Kind::End) {
             let hint = "the machine, or a block in it, lacks its `END`";
             self.fail_once(self.unexpected("`END`").with_hint(hint));
+            machine.has_unknown_declarations = true;
         }
         machine.span = self.since(opener.span);
         Ok(machine)

@@ -139,21 +139,28 @@ impl Parser<'_> {
 
     /// Whether an operation or a definition starts at this token.
     pub(super) fn is_header(&self, start: usize) -> bool {
-        let in_header = |kind| {
-            matches!(kind, Kind::Name | Kind::Builtin(_) | Kind::Comma | Kind::Dot | Kind::Returns)
-                || matches!(kind, Kind::OpenParen | Kind::CloseParen)
-        };
         let mut kinds = self.tokens.iter().skip(start).map(|token| token.kind);
         if !matches!(kinds.next(), Some(Kind::Name | Kind::Builtin(_))) {
             return false;
         }
-        match kinds.find(|&kind| !in_header(kind)) {
+        match after_signature(&mut kinds) {
             Some(Kind::Defines) => true,
             // Unless a substitution follows, this is a comparison, or `=` written for `:=`.
-            Some(Kind::EQUALS) => kinds.find(|&kind| !in_header(kind)).is_some_and(|kind| {
+            Some(Kind::EQUALS) => after_signature(&mut kinds).is_some_and(|kind| {
                 kind.opens_block() || matches!(kind, Kind::Skip | Kind::Assign | Kind::AssignMember)
             }),
             _ => false,
         }
     }
+}
+
+/// The first token that cannot be part of a text such as `a, b <-- name(c, d)`.
+fn after_signature(kinds: &mut impl Iterator<Item = Kind>) -> Option<Kind> {
+    let mut is_open = false;
+    kinds.find(|kind| match kind {
+        Kind::Name | Kind::Builtin(_) | Kind::Comma | Kind::Dot | Kind::Returns => false,
+        Kind::OpenParen => std::mem::replace(&mut is_open, true),
+        Kind::CloseParen => !std::mem::replace(&mut is_open, false),
+        _ => true,
+    })
 }

@@ -4,7 +4,7 @@ use reqwright_model::syntax::Name;
 use reqwright_model::{Diagnostic, Span};
 
 use super::{Parsed, Parser};
-use crate::ast::{Arm, Branch, Chain, Formula, FormulaKind, Statement, StatementKind};
+use crate::ast::{Arm, Branch, Chain, Formula, FormulaKind, Level, Statement, StatementKind};
 use crate::lexer::{Clause, Kind, Token};
 
 impl Parser<'_> {
@@ -54,6 +54,8 @@ impl Parser<'_> {
         let mut error = self.unexpected("`||`, `;` or the end of the substitution");
         if error.hint.is_none() && (kind.opens_block() || matches!(kind, Kind::Name | Kind::AND)) {
             error = error.with_hint("join substitutions with `||` (at once) or `;` (in order)");
+        } else if matches!(kind, Kind::Infix(infix) if infix.level() == Level::Comparison) {
+            error = error.with_hint("to assign the value of a predicate, write `bool(P)`");
         }
         Err(self.fail(error))
     }
