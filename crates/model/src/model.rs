@@ -175,3 +175,13 @@ pub enum MarkKind {
     /// An assignment to a state variable or a result.
     Write(VarId),
 }
+
+impl MarkKind {
+    /// The requirements that a tag names.
+    pub fn requirements(&self) -> &[RequirementId] {
+        match self {
+            MarkKind::Tag(requirements) => requirements,
+            _ => &[],
+        }
+    }
+}

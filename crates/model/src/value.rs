@@ -3,7 +3,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::{CarrierId, Form, Model, Type};
+use crate::{CarrierId, Form, Model, Type, VarId};
 
 pub type Integer = dashu_int::IBig;
 
@@ -77,6 +77,11 @@ impl Model {
             }
             _ => format!("{value:?}"),
         }
+    }
+
+    /// A variable with its value, such as `count = 3`.
+    pub fn show_binding(&self, variable: VarId, value: &Value) -> String {
+        format!("{} = {}", self[variable].name, self.show(value, &self[variable].ty))
     }
 
     fn show_all<'a>(&self, values: impl IntoIterator<Item = &'a Value>, ty: &Type) -> String {

@@ -1,0 +1,194 @@
+//! Whole operations, and the initialisation.
+
+use std::sync::Arc;
+
+use reqwright_model::{Expr, Model, Operation, Role, Stmt, StmtKind, VarId};
+
+use super::frame::STEP_WORK;
+use super::stmt::Setting;
+use super::{Cause, Compiler, Frame, Halt, Next, Scope, state_scope, then};
+use crate::state::Packing;
+use crate::term::Terms;
+use crate::value::Word;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Mode {
+    /// For search: every outcome, without marks.
+    Fast,
+    /// Every outcome, with its marks.
+    Marked,
+    /// The outcomes for given arguments, with marks. `seen` has a bit for each of the first 64
+    /// results whose value is given too; outcomes with other values may be left out.
+    Called { seen: u64 },
+}
+
+pub struct Program {
+    run: Next,
+    slots: usize,
+    /// The slots of what is given: the arguments, then the results that were seen.
+    given: Vec<usize>,
+    /// Whether one outcome may come more than once. Then even [`Mode::Fast`] gives labels.
+    pub may_repeat: bool,
+    /// Whether it takes more than a few instructions for each outcome.
+    pub is_costly: bool,
+}
+
+impl Program {
+    /// Runs on the state that is loaded in the frame, and leaves the outcomes in `frame.out`.
+    #[inline]
+    pub fn run(&self, frame: &mut Frame, given: &[Word]) -> Result<(), Halt> {
+        frame.begin(self.slots, STEP_WORK);
+        frame.out.clear();
+        for (&slot, &word) in self.given.iter().zip(given) {
+            frame.slots[slot] = word;
+        }
+        frame.finish(self.run.as_ref())
+    }
+
+    /// The initialisation is an operation that writes every state variable.
+    pub fn initialisation(model: &Model) -> Operation {
+        Operation {
+            name: "INITIALISATION".to_owned(),
+            span: model.initialisation.span,
+            description: None,
+            parameters: Vec::new(),
+            results: Vec::new(),
+            guard: Expr::truth(model.span),
+            body: model.initialisation.clone(),
+            writes: model.with_role(Role::State).collect(),
+        }
+    }
+
+    /// `unset` are the state variables that have no value before it runs.
+    pub fn compile(
+        terms: &Terms,
+        model: &Model,
+        packing: &Arc<Packing>,
+        operation: &Operation,
+        unset: &[VarId],
+        mode: Mode,
+    ) -> Program {
+        let mut compiler = Compiler { terms, slots: packing.variables.len() };
+        let mut scope = state_scope(&packing.variables);
+        let mut variables = terms.declare(model, &operation.parameters);
+        let (mut given, mut seen) = (Vec::new(), Vec::new());
+        if let Mode::Called { seen: bits } = mode {
+            let results = terms.declare(model, &operation.results).into_iter().zip(0..64);
+            let results = results.filter(|(_, bit)| bits >> bit & 1 == 1);
+            seen.extend(
+                results.map(|(result, _)| (result.id(), terms.fresh(&result.layout, result.span))),
+            );
+            for variable in variables.drain(..).chain(seen.iter().map(|(_, seen)| seen.clone())) {
+                let slot;
+                (slot, scope) = compiler.declare(&scope, variable.id());
+                given.push(slot);
+            }
+        }
+        let setting = Setting { model, marked: mode != Mode::Fast, seen: &seen };
+        let may_repeat = chooses(&operation.body);
+
+        // Choices at the start are planned with the guard, since they may be what bounds a parameter.
+        let mut conjuncts = terms.lower(model, &operation.guard).conjuncts();
+        let mut body = operation.body.clone();
+        while let Some((chosen, condition)) = take_leading_choice(&mut body) {
+            variables.extend(terms.declare(model, &chosen));
+            conjuncts.extend(compiler.choice_conjuncts(setting, &condition, &body));
+        }
+
+        let outputs = [&operation.results[..], unset].concat();
+        let (scope, declare) = compiler.unset(&outputs, &body, &scope);
+        let run = compiler.search(&variables, conjuncts, &scope, |compiler, scope| {
+            let to = compiler.places(body.writes(), scope);
+            let emit = compiler.emit(
+                setting,
+                operation,
+                packing,
+                setting.marked || may_repeat,
+                &scope.with(to.clone()),
+            );
+            compiler.statement(setting, &body, scope, &to, emit)
+        });
+        let is_costly = terms.lower(model, &operation.guard).is_costly()
+            || is_costly(terms, model, &operation.body);
+        Program { run: declare(run), slots: compiler.slots, given, may_repeat, is_costly }
+    }
+}
+
+fn is_costly(terms: &Terms, model: &Model, statement: &Stmt) -> bool {
+    matches!(statement.kind, StmtKind::While { .. })
+        || statement
+            .expressions()
+            .into_iter()
+            .any(|expression| terms.lower(model, expression).is_costly())
+        || statement.children().into_iter().any(|child| is_costly(terms, model, child))
+}
+
+fn chooses(statement: &Stmt) -> bool {
+    match &statement.kind {
+        StmtKind::Choice(_) => true,
+        StmtKind::Any { variables, .. } if !variables.is_empty() => true,
+        _ => statement.children().into_iter().any(chooses),
+    }
+}
+
+/// Takes out a choice that encloses all the rest, and leaves its body in its place.
+fn take_leading_choice(statement: &mut Stmt) -> Option<(Vec<VarId>, Expr)> {
+    if let StmtKind::Marked(_, inner) = &mut statement.kind {
+        return take_leading_choice(inner);
+    }
+    match std::mem::replace(&mut statement.kind, StmtKind::Skip) {
+        StmtKind::Any { variables, condition, body } => {
+            *statement = *body;
+            Some((variables, condition))
+        }
+        other => {
+            statement.kind = other;
+            None
+        }
+    }
+}
+
+impl Compiler<'_> {
+    /// The end of every path: it adds the outcome to the frame's outputs.
+    fn emit(
+        &mut self,
+        setting: Setting,
+        operation: &Operation,
+        packing: &Arc<Packing>,
+        labelled: bool,
+        scope: &Scope,
+    ) -> Next {
+        let Setting { model, marked, .. } = setting;
+        let outputs = operation.results.iter().chain(&operation.writes);
+        let flags: Vec<_> =
+            outputs.filter_map(|&id| Some((scope.place(id).flag?, model[id].span))).collect();
+        let label = if labelled {
+            [&operation.parameters[..], &operation.results].concat()
+        } else {
+            Vec::new()
+        };
+        let label: Vec<_> = self
+            .terms
+            .declare(model, &label)
+            .iter()
+            .map(|term| self.kept_value(term, scope))
+            .collect();
+        let writes =
+            operation.writes.iter().map(|&id| (packing.position(id), scope.place(id).slot));
+        let (update, span) = (packing.update(writes), operation.span);
+        then(move |frame| {
+            if let Some(&(_, span)) = flags.iter().find(|(flag, _)| frame.slots[*flag] == 0) {
+                return Err(
+                    frame.stop(Cause::Undefined("it is not given a value on this path"), span)
+                );
+            }
+            update.apply(frame);
+            frame.emit_label(&label)?;
+            if marked {
+                frame.out.marks.extend_from_slice(&frame.marks);
+                frame.out.mark_ends.push(frame.out.marks.len());
+            }
+            frame.count_outcome(span)
+        })
+    }
+}
