@@ -1,9 +1,10 @@
 //! Opens reports in headless Chromium, as files, the way that users do.
 //! Run with `cargo test -p reqwright-report -- --ignored`.
 
-#[expect(dead_code, unused_imports, reason = "the tests of the text use the rest")]
+#[expect(unused_imports, reason = "the tests of the text use the rest")]
 mod common;
 
+use std::net::TcpListener;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
@@ -165,10 +166,16 @@ fn hostile_text_stays_text_even_without_the_policy() {
 #[test]
 #[ignore = "needs Chromium"]
 fn the_probe_notices_an_unsound_page() {
-    let seen = open(&format!("<a href=#nowhere>{}", common::HOSTILE), PHONE, &[]);
+    // Chromium does not list the files that it loads, so this fetch needs a server.
+    let server = TcpListener::bind("127.0.0.1:0").unwrap();
+    let image = format!("http://{}/image.png", server.local_addr().unwrap());
+    thread::spawn(move || server.incoming().for_each(drop));
+    let page = format!("<img src={image}><a href=#nowhere>{}", common::HOSTILE);
+    let seen = open(&page, PHONE, &["--no-proxy-server"]);
     assert!(seen.hostile_ran && seen.active_elements > 0 && seen.overflow > 0, "{seen:?}");
     assert_eq!(seen.broken_links, ["#nowhere"]);
-    assert!(!seen.fetched.is_empty() && !seen.verdict_on_first_screen, "{seen:?}");
+    assert_eq!(seen.fetched, [image]);
+    assert!(!seen.verdict_on_first_screen);
 }
 
 #[test]

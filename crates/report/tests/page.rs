@@ -173,6 +173,15 @@ fn only_whole_results_are_picked_out() {
 }
 
 #[test]
+fn paired_backticks_in_a_message_become_code() {
+    let mut results = failing();
+    results.notes = vec!["`a<b` holds".into(), "a ` alone".into()];
+    let summary = part(&results, "header", "summary");
+    assert!(summary.contains("<li><code class=\"quoted\">a&#60;b</code> holds</li>"));
+    assert!(summary.contains("<li>a ` alone</li>"));
+}
+
+#[test]
 fn a_finding_shows_its_path_and_state() {
     let findings = part(&failing(), "section", "findings");
     assert_reads(&findings, "create(p1) → OK admit(p1) → OK State state = {p1 ↦ Ready}");

@@ -31,3 +31,10 @@ pub fn word(status: impl Serialize) -> String {
         _ => String::new(),
     }
 }
+
+/// Splits a message at its backticks, so that every second part is a name. If they do not pair up,
+/// it stays whole.
+pub fn split_names(message: &str) -> Vec<&str> {
+    let paired = message.matches('`').count().is_multiple_of(2);
+    if paired { message.split('`').collect() } else { vec![message] }
+}
