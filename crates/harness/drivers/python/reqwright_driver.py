@@ -10,6 +10,7 @@ import os
 import sys
 import traceback
 from collections.abc import AsyncIterable, Awaitable, Callable
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO
 
@@ -35,6 +36,8 @@ class Driver:
         self._reflection = Reflection()
         self._objects: dict[int, object] = {}
         self._loop: AbstractEventLoop | None = None
+        # A class that can only be made inside an event loop is also called inside it.
+        self._needs_loop = False
         self._handlers: dict[str, Callable[[Message], object]] = {
             "describe": self._describe,
             "reset": self._reset,
@@ -60,9 +63,10 @@ class Driver:
         try:
             made = self._invoke(self._class, message)
         except RuntimeError as error:
-            if "no running event loop" not in str(error):
+            if self._needs_loop or "no running event loop" not in str(error):
                 raise
-            made = self._wait(within_loop(lambda: self._invoke(self._class, message)))
+            self._needs_loop = True
+            made = self._invoke(self._class, message)
         self._objects[message["object"]] = made
 
     def _call(self, message: Message) -> object:
@@ -76,9 +80,12 @@ class Driver:
     def _invoke(self, function: Callable[..., object], message: Message) -> object:
         classes = self._reflection.classes
         args = [a if type(a) in SCALARS else build(a, classes) for a in message["args"]]
-        if "named" not in message:
-            return function(*args)
-        return function(*args, **{n: build(a, classes) for n, a in message["named"].items()})
+        if "named" in message:
+            named = {name: build(a, classes) for name, a in message["named"].items()}
+            function = partial(function, **named)
+        if self._needs_loop:
+            return self._wait(within_loop(partial(function, *args)))
+        return function(*args)
 
     def _result(self, value: object, depth: int) -> object:
         if type(value) in SCALARS:

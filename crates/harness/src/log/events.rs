@@ -175,9 +175,10 @@ impl Layout<'_> {
 }
 
 impl Field<'_> {
-    /// A log may use the implementation's name or the model's.
+    /// A log may use the implementation's name, or the model's if that has no other meaning.
     fn names(&self) -> impl Iterator<Item = &str> {
         let own = Some(self.variable.name.as_str()).filter(|&own| own != self.name);
+        let own = own.filter(|own| ![RESULT, TIME].iter().any(|usual| alike(own, usual)));
         std::iter::once(self.name.as_str()).chain(own)
     }
 

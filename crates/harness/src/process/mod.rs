@@ -19,6 +19,8 @@ use crate::error::excerpt;
 use crate::launch::Launch;
 use crate::protocol::{Envelope, Message, Reply};
 
+/// How long to wait for a reply without sleeping. Waking a core costs more than most calls do.
+const SPIN: Duration = Duration::from_micros(100);
 /// How often a silent target is checked for having ended, since a child may hold its pipes open.
 const EXIT_CHECK: Duration = Duration::from_millis(50);
 /// The same, once it is expected to end.
@@ -83,7 +85,13 @@ impl Process {
             if is_late {
                 return Err(self.late(timeout, self.pipes.printed.total - printed_before));
             }
-            let left = timeout.saturating_sub(started.elapsed());
+            let waited = started.elapsed();
+            if waited < SPIN {
+                std::thread::yield_now();
+                self.pipes.pump(Duration::ZERO);
+                continue;
+            }
+            let left = timeout.saturating_sub(waited);
             let check = if self.pipes.is_closed() { CLOSING_CHECK } else { EXIT_CHECK };
             is_late = left.is_zero();
             if !self.pipes.pump(left.min(check)) && self.group.has_ended() {
