@@ -1,0 +1,209 @@
+//! Types that may hold unknowns, and their unification. A unification that fails changes nothing.
+
+use std::collections::{HashMap, HashSet};
+use std::rc::Rc;
+
+use crate::{CarrierId, Type};
+
+/// A handle on a [`Term`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Ty(usize);
+
+impl Ty {
+    pub const BOOL: Ty = Ty(0);
+    pub const INT: Ty = Ty(1);
+    pub const STRING: Ty = Ty(2);
+}
+
+#[derive(Clone, Debug)]
+pub enum Term {
+    Unknown,
+    /// A type with no parts.
+    Atom(Type),
+    Pair(Ty, Ty),
+    Set(Ty),
+    /// Fields are in order of name.
+    Record(Rc<[(String, Ty)]>),
+}
+
+pub struct Types {
+    terms: Vec<Term>,
+    /// A union-find forest. Only the terms of its roots count.
+    parents: Vec<Ty>,
+    /// The former parents of the handles changed by the unification in progress.
+    trail: Vec<(Ty, Ty)>,
+    /// The unknowns that unifications have bound since [`Types::take_bound`].
+    bound: Vec<Ty>,
+}
+
+impl Types {
+    pub fn new() -> Self {
+        let mut types =
+            Self { terms: Vec::new(), parents: Vec::new(), trail: Vec::new(), bound: Vec::new() };
+        for atom in [Type::Bool, Type::Int, Type::String] {
+            types.add(Term::Atom(atom));
+        }
+        types
+    }
+
+    pub fn add(&mut self, term: Term) -> Ty {
+        let ty = Ty(self.terms.len());
+        self.terms.push(term);
+        self.parents.push(ty);
+        ty
+    }
+
+    pub fn unknown(&mut self) -> Ty {
+        self.add(Term::Unknown)
+    }
+
+    pub fn carrier(&mut self, carrier: CarrierId) -> Ty {
+        self.add(Term::Atom(Type::Carrier(carrier)))
+    }
+
+    pub fn set(&mut self, element: Ty) -> Ty {
+        self.add(Term::Set(element))
+    }
+
+    pub fn term(&self, ty: Ty) -> &Term {
+        &self.terms[self.root(ty).0]
+    }
+
+    pub fn is_unknown(&self, ty: Ty) -> bool {
+        matches!(self.term(ty), Term::Unknown)
+    }
+
+    /// The unknowns within these types, each once.
+    pub fn unknowns(&self, types: impl IntoIterator<Item = Ty>) -> Vec<Ty> {
+        let mut stack: Vec<_> = types.into_iter().collect();
+        let mut seen = HashSet::new();
+        let mut found = Vec::new();
+        while let Some(ty) = stack.pop().map(|ty| self.root(ty)) {
+            match &self.terms[ty.0] {
+                Term::Atom(_) => {}
+                _ if !seen.insert(ty) => {}
+                Term::Unknown => found.push(ty),
+                Term::Pair(left, right) => stack.extend([left, right]),
+                Term::Set(element) => stack.push(*element),
+                Term::Record(fields) => stack.extend(fields.iter().map(|field| field.1)),
+            }
+        }
+        found
+    }
+
+    /// Makes the two types equal, if they can be.
+    pub fn unify(&mut self, one: Ty, other: Ty) -> bool {
+        let unified = self.merge(one, other);
+        if unified {
+            let changed = self.trail.drain(..).filter(|(ty, former)| ty == former);
+            let unknowns = changed.filter(|(ty, _)| matches!(self.terms[ty.0], Term::Unknown));
+            self.bound.extend(unknowns.map(|(ty, _)| ty));
+        }
+        self.undo();
+        unified
+    }
+
+    /// How many of the pairs, from the first on, could be made equal together. Changes nothing.
+    pub fn count_unifiable(&mut self, pairs: impl IntoIterator<Item = (Ty, Ty)>) -> usize {
+        let count = pairs.into_iter().take_while(|&(one, other)| self.merge(one, other)).count();
+        self.undo();
+        count
+    }
+
+    pub fn take_bound(&mut self) -> Vec<Ty> {
+        std::mem::take(&mut self.bound)
+    }
+
+    fn undo(&mut self) {
+        while let Some((ty, former)) = self.trail.pop() {
+            self.parents[ty.0] = former;
+        }
+    }
+
+    fn root(&self, mut ty: Ty) -> Ty {
+        while self.parents[ty.0] != ty {
+            ty = self.parents[ty.0];
+        }
+        ty
+    }
+
+    fn link(&mut self, ty: Ty, parent: Ty) -> Ty {
+        let former = std::mem::replace(&mut self.parents[ty.0], parent);
+        self.trail.push((ty, former));
+        former
+    }
+
+    /// Finds the root, and shortens the path to it.
+    fn compress(&mut self, mut ty: Ty) -> Ty {
+        let root = self.root(ty);
+        while self.parents[ty.0] != root {
+            ty = self.link(ty, root);
+        }
+        root
+    }
+
+    fn merge(&mut self, one: Ty, other: Ty) -> bool {
+        let (one, other) = (self.compress(one), self.compress(other));
+        // The older stays the root, which keeps paths short.
+        let (old, new) = (one.min(other), one.max(other));
+        if old == new {
+            return true;
+        }
+        let equal = match (self.terms[old.0].clone(), self.terms[new.0].clone()) {
+            (_, Term::Unknown) => return self.bind(new, old),
+            (Term::Unknown, _) => return self.bind(old, new),
+            (Term::Atom(a), Term::Atom(b)) => a == b,
+            (Term::Pair(a, b), Term::Pair(c, d)) => self.merge(a, c) && self.merge(b, d),
+            (Term::Set(a), Term::Set(b)) => self.merge(a, b),
+            (Term::Record(a), Term::Record(b)) => {
+                a.len() == b.len()
+                    && a.iter().zip(&*b).all(|(a, b)| a.0 == b.0 && self.merge(a.1, b.1))
+            }
+            _ => false,
+        };
+        if equal {
+            self.link(new, old);
+        }
+        equal
+    }
+
+    fn bind(&mut self, unknown: Ty, ty: Ty) -> bool {
+        let simple = matches!(self.term(ty), Term::Unknown | Term::Atom(_));
+        let finite = simple || !self.unknowns([ty]).contains(&unknown);
+        if finite {
+            self.link(unknown, ty);
+        }
+        finite
+    }
+}
+
+/// Turns handles into types. Handles that were unified share one allocation.
+pub struct Resolver {
+    for_unknown: Type,
+    resolved: HashMap<Ty, Type>,
+}
+
+impl Resolver {
+    pub fn new(for_unknown: Type) -> Self {
+        Self { for_unknown, resolved: HashMap::new() }
+    }
+
+    pub fn resolve(&mut self, types: &Types, ty: Ty) -> Type {
+        let root = types.root(ty);
+        if let Some(known) = self.resolved.get(&root) {
+            return known.clone();
+        }
+        let mut part = |ty: &Ty| self.resolve(types, *ty);
+        let resolved = match types.term(root) {
+            Term::Unknown => return self.for_unknown.clone(),
+            Term::Atom(atom) => return atom.clone(),
+            Term::Pair(left, right) => Type::pair(part(left), part(right)),
+            Term::Set(element) => Type::set(part(element)),
+            Term::Record(fields) => {
+                Type::Record(fields.iter().map(|(name, ty)| (name.clone(), part(ty))).collect())
+            }
+        };
+        self.resolved.insert(root, resolved.clone());
+        resolved
+    }
+}
