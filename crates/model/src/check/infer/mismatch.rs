@@ -42,6 +42,7 @@ impl Inference<'_, '_> {
     pub(super) fn describe(&self, ty: Ty) -> String {
         let types = &self.facts.types;
         let outline = match *types.term(ty) {
+            _ if types.is_too_large(ty) => Some("a very large type"),
             Term::Pair(left, right) if types.is_unknown(left) && types.is_unknown(right) => {
                 Some("a pair")
             }

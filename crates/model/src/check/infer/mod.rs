@@ -16,8 +16,10 @@ use std::collections::HashMap;
 pub use facts::{DeclarationId, Facts, Meaning};
 pub use unify::Resolver;
 
+use self::facts::Declaration;
+use self::unify::MOST_PARTS;
 use super::Report;
-use crate::syntax::{Module, Operation};
+use crate::syntax::{Module, Name, Operation};
 use crate::{CarrierId, Diagnostic, Role};
 
 pub fn infer<'a>(module: &'a Module, report: &mut Report) -> Facts<'a> {
@@ -64,6 +66,7 @@ impl<'a> Inference<'a, '_> {
             self.scoped(|this| this.operation(operation));
         }
         self.settle_by_default();
+        self.report_oversized_type();
         if !self.report.failed {
             self.report_untyped_variables();
         }
@@ -90,28 +93,39 @@ impl<'a> Inference<'a, '_> {
         self.stmt(&operation.body);
     }
 
+    /// Reports only the first, from which the others mostly take their size.
+    fn report_oversized_type(&mut self) {
+        let Facts { declarations, types, .. } = &self.facts;
+        if let Some(large) = declarations.iter().find(|found| types.is_too_large(found.ty)) {
+            let Name { text, span } = large.name;
+            let message = format!("the type of `{text}` has more than {MOST_PARTS} parts");
+            self.report.add(Diagnostic::error("type-too-large", *span, message));
+        }
+    }
+
     fn report_untyped_variables(&mut self) {
-        for (id, declaration) in (0..).map(DeclarationId).zip(self.facts.declarations.clone()) {
-            let unknowns = self.facts.types.unknowns([declaration.ty]);
-            if unknowns.is_empty() {
+        for (id, declaration) in (0..).map(DeclarationId).zip(&self.facts.declarations) {
+            let Declaration { name: Name { text: name, span }, role, ty } = *declaration;
+            if self.facts.types.unknowns([ty]).is_empty() {
                 continue;
             }
-            let place = match declaration.role {
-                Role::Constant => "the properties",
-                Role::State => "the invariant",
-                Role::Parameter => "the precondition",
-                Role::Bound => "its condition",
-                // An assignment types these, and one that is missing is a fault of its own.
-                Role::Result | Role::Local => continue,
+            let wholly_unknown = self.facts.types.is_unknown(ty);
+            let say_in = |place| format!("say in {place} which set `{name}` belongs to");
+            let hint = match role {
+                Role::Constant => say_in("the properties"),
+                Role::State => say_in("the invariant"),
+                Role::Parameter => say_in("the precondition"),
+                Role::Bound => say_in("its condition"),
+                // These are never assigned, which is harmless or a fault of its own.
+                Role::Result | Role::Local if wholly_unknown => continue,
+                Role::Result | Role::Local => format!("assign `{name}` a value of a known type"),
             };
-            let (kind, name) = (self.kind_of(Meaning::Variable(id)), &declaration.name.text);
+            let kind = self.kind_of(Meaning::Variable(id));
             let mut message = format!("cannot tell the type of the {kind} `{name}`");
-            if !self.facts.types.is_unknown(declaration.ty) {
-                message += &format!(", only that it is {}", self.describe(declaration.ty));
+            if !wholly_unknown {
+                message += &format!(", only that it is {}", self.describe(ty));
             }
-            let error = Diagnostic::error("unknown-type", declaration.name.span, message);
-            self.report
-                .add(error.with_hint(format!("say in {place} which set `{name}` belongs to")));
+            self.report.add(Diagnostic::error("unknown-type", *span, message).with_hint(hint));
         }
     }
 }

@@ -26,6 +26,19 @@ pub enum Term {
     Record(Rc<[(String, Ty)]>),
 }
 
+impl Term {
+    fn push_parts(&self, stack: &mut Vec<Ty>) {
+        match self {
+            Term::Unknown | Term::Atom(_) => {}
+            Term::Pair(left, right) => stack.extend([left, right]),
+            Term::Set(element) => stack.push(*element),
+            Term::Record(fields) => stack.extend(fields.iter().map(|field| field.1)),
+        }
+    }
+}
+
+pub const MOST_PARTS: usize = 10_000;
+
 pub struct Types {
     terms: Vec<Term>,
     /// A union-find forest. Only the terms of its roots count.
@@ -83,12 +96,21 @@ impl Types {
                 Term::Atom(_) => {}
                 _ if !seen.insert(ty) => {}
                 Term::Unknown => found.push(ty),
-                Term::Pair(left, right) => stack.extend([left, right]),
-                Term::Set(element) => stack.push(*element),
-                Term::Record(fields) => stack.extend(fields.iter().map(|field| field.1)),
+                term => term.push_parts(&mut stack),
             }
         }
         found
+    }
+
+    /// Whether the type, written out, has more than [`MOST_PARTS`] parts. A few equations can
+    /// double a type each, and later stages walk types as trees.
+    pub fn is_too_large(&self, ty: Ty) -> bool {
+        let mut stack = vec![ty];
+        for _ in 0..=MOST_PARTS {
+            let Some(ty) = stack.pop() else { return false };
+            self.term(ty).push_parts(&mut stack);
+        }
+        true
     }
 
     /// Makes the two types equal, if they can be.
