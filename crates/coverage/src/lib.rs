@@ -1,1 +1,19 @@
-//! Coverage objectives and the tests that meet them.
+//! Coverage objectives, and the tests that meet them.
+//!
+//! A [`Survey`] finds a route to each mark of the model, or why there is none. A [`Criterion`]
+//! picks objectives from the marks, and a [`Generator`] turns routes into tests.
+
+mod criterion;
+mod generate;
+mod observation;
+mod search;
+mod survey;
+
+pub use criterion::{Criterion, Objective, Rule, describe_mark, objectives};
+pub use generate::{Generator, Phase, Plan, PlannedStep, Status, Suite};
+pub use observation::{Thoroughness, distinguish, queries_after};
+pub use search::{Bounds, Route, Tree, route_to, search};
+pub use survey::{Reach, Survey, is_effective};
+
+/// How many values of a choice a search for tests tries, before it samples them.
+pub const BREADTH: u64 = 64;

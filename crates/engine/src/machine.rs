@@ -2,14 +2,14 @@
 
 use std::sync::{Arc, Mutex, PoisonError};
 
-use reqwright_model::{Call, Claim, Model, OperationId, Role, Span, Value, VarId};
+use reqwright_model::{Call, Claim, Model, Op, OperationId, Role, Span, Value, VarId};
 use rustc_hash::FxHashMap;
 
 use crate::compile::{self, Cause, Frame, Halt, Mode, Predicate, Program};
 use crate::setup::{self, Settings};
 use crate::state::{Packing, State};
 use crate::stepper::{Step, Stepper};
-use crate::term::Terms;
+use crate::term::{Term, Terms};
 use crate::value::{Heap, Layout, Word};
 
 /// Why an answer may be short of the truth: a fault in the model, or a limit.
@@ -141,6 +141,11 @@ impl<'m> Machine<'m> {
         &self.terms.sizes
     }
 
+    /// Why the constants may have more values than the machine knows of.
+    pub fn doubt_about_constants(&self) -> Option<&Trouble> {
+        self.setup_trouble.as_ref()
+    }
+
     pub fn stepper(&self) -> Stepper<'_> {
         Stepper::new(self)
     }
@@ -213,6 +218,35 @@ impl<'m> Machine<'m> {
     pub fn with_value_from(&self, state: &State, other: &State, variable: VarId) -> State {
         let word = |&id: &VarId| self.word(if id == variable { other } else { state }, id);
         self.packing.pack(&self.terms.store, &self.variables().iter().map(word).collect::<Vec<_>>())
+    }
+
+    /// The states that differ from `state` at most in these variables, and give each a value in
+    /// the set that the invariant declares for it. `None` if there are more than `most`.
+    pub fn variants(&self, state: &State, variables: &[VarId], most: usize) -> Option<Vec<State>> {
+        let Machine { model, terms, packing, .. } = self;
+        let conjuncts = model
+            .invariants
+            .iter()
+            .flat_map(|claim| terms.lower(model, &claim.predicate).conjuncts());
+        let declares = |conjunct: &Term| match conjunct.as_op() {
+            Some((Op::Member | Op::Subset, [part, set])) => {
+                part.as_var().is_some_and(|id| variables.contains(&id)) && set.free.is_empty()
+            }
+            _ => false,
+        };
+        let mut frame = Frame::new(terms, 0);
+        frame.max_outcomes = most;
+        compile::solve(terms, model, variables, conjuncts.filter(declares).collect(), &mut frame)
+            .ok()?;
+        let mut values: Vec<_> = self.variables().iter().map(|&id| self.word(state, id)).collect();
+        let variant = |row: &[Word]| {
+            variables.iter().zip(row).for_each(|(&id, &word)| values[packing.position(id)] = word);
+            packing.pack(&terms.store, &values)
+        };
+        frame
+            .cut
+            .is_none()
+            .then(|| frame.out.labels.chunks(variables.len().max(1)).map(variant).collect())
     }
 
     /// A line such as `count = 3` for each of [`Self::variables`].

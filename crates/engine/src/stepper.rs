@@ -59,7 +59,8 @@ impl<'m> Stepper<'m> {
     /// Samples each choice among more than `breadth` values: at its ends, and around the integers
     /// of the model, the state and the call.
     pub fn sampling(mut self, breadth: u64) -> Self {
-        (self.frame.breadth, self.follows_values) = (breadth, true);
+        (self.frame.breadth, self.follows_values) = (breadth.min(self.frame.breadth), true);
+        self.frame.max_outcomes = self.frame.max_outcomes.min((breadth * breadth) as usize);
         self
     }
 
@@ -111,7 +112,7 @@ impl<'m> Stepper<'m> {
     /// The initial states, each with the marks of a way to it. A state may come more than once.
     pub fn initial(&mut self, out: &mut Vec<(State, Vec<MarkId>)>) -> Option<Trouble> {
         const MAX_INITIAL_STATES: usize = 1 << 22;
-        let mut trouble = self.machine.setup_trouble.clone();
+        let mut trouble = None;
         for start in &self.machine.starts {
             if out.len() > MAX_INITIAL_STATES {
                 let span = self.machine.model.initialisation.span;
@@ -125,7 +126,7 @@ impl<'m> Stepper<'m> {
             out.extend(self.outcomes().map(|(state, marks)| (state, marks.to_vec())));
             trouble = graver(trouble, found);
         }
-        trouble
+        graver(trouble, self.machine.setup_trouble.clone())
     }
 
     /// Every step of one operation.

@@ -41,7 +41,7 @@ fn python(model: &Model) -> Result<(), Box<dyn Error>> {
     target.reset(&[]).map_err(|broken| broken.message)?;
     let call = Call { operation: OperationId(0), arguments: vec![Value::int(7)] };
     measure("Python calls", CALLS, || assert!((0..CALLS).all(|_| target.call(&call).is_ok())));
-    target.isolate();
+    target.isolate(true);
     measure("isolated resets", 5, || assert!((0..5).all(|_| target.reset(&[]).is_ok())));
     Ok(())
 }

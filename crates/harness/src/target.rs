@@ -157,8 +157,9 @@ impl Implementation for Target<'_> {
         self.settle(process, outcome)
     }
 
-    fn isolate(&mut self) -> bool {
-        !std::mem::replace(&mut self.is_isolated, true)
+    fn isolate(&mut self, isolated: bool) -> bool {
+        self.is_isolated = isolated;
+        true
     }
 }
 

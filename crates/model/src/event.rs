@@ -46,9 +46,9 @@ pub trait Implementation {
 
     fn call(&mut self, call: &Call) -> Result<Results, Breakdown>;
 
-    /// Makes the next `reset`, and each later one, load the system anew. For use when a plain
-    /// reset is seen to leave state behind. Returns whether that changes anything.
-    fn isolate(&mut self) -> bool {
+    /// Sets whether each `reset` loads the system anew, which clears what a plain reset leaves
+    /// behind. Returns whether the implementation can do that.
+    fn isolate(&mut self, _isolated: bool) -> bool {
         false
     }
 }

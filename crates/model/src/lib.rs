@@ -5,6 +5,7 @@ mod check;
 mod diagnostic;
 mod event;
 mod expr;
+mod flow;
 mod model;
 mod operator;
 mod source;

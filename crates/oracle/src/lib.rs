@@ -1,1 +1,193 @@
-//! Judges observed events against a model.
+//! The one oracle. It holds the model's states that agree with all that has been seen, and takes
+//! one observed call at a time.
+//!
+//! It rejects a call only if it knows every state that the system may be in. Once it has had to
+//! sample or to drop states, what it cannot accept is unknown.
+
+mod history;
+mod mismatch;
+
+use hashbrown::HashSet;
+use reqwright_engine::{Cause, Machine, State, Step, Stepper, Trouble};
+use reqwright_model::{Call, Claim, Span, Value};
+
+pub use history::{History, Transition, common_marks};
+pub use mismatch::{bearing_on, differing_results, nearest};
+
+const MAX_CANDIDATES: usize = 100_000;
+/// How many values of a choice are tried to see whether a call is permitted, or to say what was
+/// expected.
+const GLANCE_BREADTH: u64 = 64;
+
+#[derive(Clone, Debug)]
+pub enum Verdict {
+    Accepted,
+    /// The call breaks its precondition. No state has changed.
+    Refused,
+    /// The model allows the call, but not these results. The call has taken effect as the model says.
+    Mismatch,
+    /// A fault in the model, or a limit, leaves it open. No state has changed.
+    Unknown(Trouble),
+}
+
+pub struct Oracle<'m> {
+    exact: Stepper<'m>,
+    glance: Stepper<'m>,
+    candidates: Vec<State>,
+    /// Why there may be more candidates.
+    doubt: Option<Trouble>,
+    last: Vec<Transition>,
+    steps: Vec<Step>,
+}
+
+impl<'m> Oracle<'m> {
+    pub fn new(machine: &'m Machine<'m>) -> Self {
+        let (exact, glance) = (machine.stepper(), machine.stepper().sampling(GLANCE_BREADTH));
+        Oracle {
+            exact,
+            glance,
+            candidates: Vec::new(),
+            doubt: None,
+            last: Vec::new(),
+            steps: Vec::new(),
+        }
+    }
+
+    /// Starts again from these states. `doubt` says why there may be others.
+    pub fn start(&mut self, states: impl IntoIterator<Item = State>, doubt: Option<Trouble>) {
+        self.doubt = doubt;
+        self.last.clear();
+        self.candidates.clear();
+        self.candidates.extend(states);
+        self.tidy(self.exact.machine.model.span);
+    }
+
+    /// The states that the system may be in.
+    pub fn candidates(&self) -> &[State] {
+        &self.candidates
+    }
+
+    /// Why the system may be in other states too.
+    pub fn doubt(&self) -> Option<&Trouble> {
+        self.doubt.as_ref()
+    }
+
+    /// The model's steps that explain the last call; after a mismatch, those that it allowed.
+    pub fn last(&self) -> &[Transition] {
+        &self.last
+    }
+
+    /// Whether the call meets its precondition in every state that the system may be in.
+    pub fn permits(&mut self, call: &Call) -> bool {
+        let Self { exact, glance, steps, .. } = self;
+        self.candidates.iter().all(|state| {
+            steps.clear();
+            let trouble = glance.steps_for(call, &[], state, steps);
+            if steps.is_empty() && trouble.is_some() {
+                // A fault in the model is left for `observe` to report.
+                return exact.steps_for(call, &[], state, steps).is_some_and(|t| t.is_fault())
+                    || !steps.is_empty();
+            }
+            !steps.is_empty()
+        })
+    }
+
+    /// The steps that the model allows for a call, whatever their results; a sample if they are many.
+    pub fn allowed(&mut self, call: &Call) -> Vec<Transition> {
+        let mut allowed = Vec::new();
+        for from in &self.candidates {
+            self.steps.clear();
+            self.glance.steps_for(call, &[], from, &mut self.steps);
+            allowed
+                .extend(self.steps.drain(..).map(|step| Transition { from: from.clone(), step }));
+        }
+        allowed
+    }
+
+    /// Judges a call that has returned. A result that is `None` was not seen.
+    pub fn observe(&mut self, call: &Call, results: &[Option<Value>]) -> Verdict {
+        let trouble = self.explain(call, results);
+        if let Some(fault) = trouble.as_ref().filter(|trouble| trouble.is_fault()) {
+            return Verdict::Unknown(fault.clone());
+        }
+        if !self.last.is_empty() {
+            self.advance(call, trouble);
+            return Verdict::Accepted;
+        }
+        if let Some(open) = trouble.or_else(|| self.doubt.clone()) {
+            return Verdict::Unknown(open);
+        }
+        match self.explain(call, &[]) {
+            None if self.last.is_empty() => Verdict::Refused,
+            Some(open) if self.last.is_empty() => Verdict::Unknown(open),
+            trouble => {
+                self.advance(call, trouble);
+                Verdict::Mismatch
+            }
+        }
+    }
+
+    fn explain(&mut self, call: &Call, results: &[Option<Value>]) -> Option<Trouble> {
+        self.last.clear();
+        let mut trouble = None;
+        for from in &self.candidates {
+            if self.last.len() > MAX_CANDIDATES * 10 {
+                return Some(too_many(self.exact.machine.model[call.operation].span));
+            }
+            self.steps.clear();
+            let found = self.exact.steps_for(call, results, from, &mut self.steps);
+            self.last
+                .extend(self.steps.drain(..).map(|step| Transition { from: from.clone(), step }));
+            if found.as_ref().is_some_and(Trouble::is_fault) {
+                return found;
+            }
+            trouble = trouble.or(found);
+        }
+        trouble
+    }
+
+    fn advance(&mut self, call: &Call, trouble: Option<Trouble>) {
+        self.doubt = self.doubt.take().or(trouble);
+        self.candidates.clear();
+        self.candidates.extend(self.last.iter().map(|transition| transition.step.next.clone()));
+        self.tidy(self.exact.machine.model[call.operation].span);
+    }
+
+    fn tidy(&mut self, span: Span) {
+        if self.candidates.len() > 1 {
+            let mut seen = HashSet::new();
+            self.candidates.retain(|state| seen.insert(state.clone()));
+        }
+        if self.candidates.len() > MAX_CANDIDATES {
+            self.candidates.truncate(MAX_CANDIDATES);
+            self.doubt.get_or_insert(too_many(span));
+        }
+    }
+
+    /// The conjuncts of the invariant that are false in every candidate state.
+    pub fn broken_invariants(&mut self) -> Vec<&'m Claim> {
+        let mut common: Option<Vec<&Claim>> = None;
+        for state in &self.candidates {
+            let mut broken = Vec::new();
+            self.exact.broken_invariants(state, &mut broken);
+            broken.retain(|&claim| {
+                common
+                    .as_ref()
+                    .is_none_or(|common| common.iter().any(|&other| std::ptr::eq(claim, other)))
+            });
+            if broken.is_empty() {
+                return broken;
+            }
+            common = Some(broken);
+        }
+        common.unwrap_or_default()
+    }
+}
+
+fn too_many(span: Span) -> Trouble {
+    Trouble {
+        cause: Cause::Limit("too many states of the model agree with what was seen"),
+        span,
+        witness: Vec::new(),
+    }
+}

@@ -4,5 +4,5 @@
 mod page;
 mod results;
 
-pub use page::html;
+pub use page::{counted, html};
 pub use results::*;

@@ -79,6 +79,8 @@ pub struct Frame {
     pub out: Outputs,
     /// A choice among more values than this is sampled.
     pub breadth: u64,
+    /// A run is cut off after this many outcomes.
+    pub max_outcomes: usize,
     /// The first choice that was sampled, or whose outcomes were cut off.
     pub cut: Option<Span>,
     pub problem: Option<Problem>,
@@ -102,6 +104,7 @@ impl Frame {
             current: Vec::new(),
             out: Outputs::default(),
             breadth: FULL_BREADTH,
+            max_outcomes: MAX_OUTCOMES,
             cut: None,
             problem: None,
             landmarks: terms.landmarks.clone(),
@@ -190,7 +193,7 @@ impl Frame {
     #[inline]
     pub(super) fn count_outcome(&mut self, span: Span) -> Result<(), Halt> {
         self.out.count += 1;
-        if self.out.count as u64 <= self.breadth.saturating_mul(64).min(MAX_OUTCOMES as u64) {
+        if self.out.count <= self.max_outcomes {
             return Ok(());
         }
         self.cut.get_or_insert(span);

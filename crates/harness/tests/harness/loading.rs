@@ -82,8 +82,7 @@ fn isolation_forgets_class_variables() {
     let mut it = project.python("class It:\n count = 0\n def __init__(self): It.count += 1");
     it.reset().unwrap();
     assert_eq!(it.call("count()"), "2");
-    assert!(it.target.isolate());
-    assert!(!it.target.isolate());
+    assert!(it.target.isolate(true));
     for _ in 0..2 {
         it.reset().unwrap();
         assert_eq!(it.call("count()"), "1");

@@ -1,0 +1,184 @@
+//! A model read from disk, with its `reqwright.toml`.
+
+use std::path::{Path, PathBuf};
+use std::str::FromStr;
+
+use reqwright_engine::Settings;
+use reqwright_harness::BindingConfig;
+use reqwright_model::{Diagnostic, Members, Model, Sources, Span, nearest_name};
+use reqwright_report::Location;
+use serde::Deserialize;
+use sha2::{Digest, Sha256};
+
+use crate::Error;
+
+const CONFIG_FILE: &str = "reqwright.toml";
+const MAX_SET_SIZE: u32 = 1_000_000;
+/// The size of a deferred set under ProB's defaults.
+const PROB_SET_SIZE: u32 = 2;
+
+/// What the user says about a model, beyond its own text.
+#[derive(Clone, Debug, Default)]
+pub struct ModelOptions {
+    pub max_int: Option<i64>,
+    pub min_int: Option<i64>,
+    pub set_sizes: Vec<SetSize>,
+    pub prob_defaults: bool,
+}
+
+/// `NAME=N` for one deferred set, or `N` for all.
+#[derive(Clone, Debug)]
+pub struct SetSize {
+    pub set: Option<String>,
+    pub size: u32,
+}
+
+impl FromStr for SetSize {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let (set, size) =
+            text.split_once('=').map_or((None, text), |(set, size)| (Some(set), size));
+        let size = size.trim().parse().ok().filter(|size| (1..=MAX_SET_SIZE).contains(size));
+        let size =
+            size.ok_or_else(|| format!("write `N` or `SET=N`, with N from 1 to {MAX_SET_SIZE}"))?;
+        Ok(SetSize { set: set.map(|set| set.trim().to_owned()), size })
+    }
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Config {
+    model: PathBuf,
+    pub target: Option<String>,
+    #[serde(default)]
+    pub bindings: BindingConfig,
+}
+
+pub struct Project {
+    pub sources: Sources,
+    /// In source order.
+    pub diagnostics: Vec<Diagnostic>,
+    /// The ids and texts of the requirements, which are known even when the model has errors.
+    pub(crate) requirements: Vec<(String, String)>,
+    pub(crate) config: Config,
+    /// Where the paths in `config` start.
+    pub(crate) folder: PathBuf,
+    model: Option<Model>,
+    options: ModelOptions,
+}
+
+impl Project {
+    /// Opens a model, or a folder whose `reqwright.toml` names one. Faults in the model itself are
+    /// no error here: they are in [`Self::diagnostics`].
+    pub fn open(path: &Path, options: &ModelOptions) -> Result<Project, Error> {
+        let parent = path.parent().unwrap_or(Path::new(""));
+        let (folder, file, config) = if path.is_dir() || path.ends_with(CONFIG_FILE) {
+            let folder = if path.is_dir() { path } else { parent };
+            let config = read_config(folder)?.ok_or_else(|| {
+                Error::new(format!(
+                    "`{}` has no `{CONFIG_FILE}`; name the model's file instead",
+                    folder.display()
+                ))
+            })?;
+            (folder, folder.join(&config.model), config)
+        } else {
+            let names_this =
+                |config: &Config| parent.join(&config.model).components().eq(path.components());
+            (parent, path.to_owned(), read_config(parent)?.filter(names_this).unwrap_or_default())
+        };
+        let project = Project::from_text(&file.display().to_string(), &read_text(&file)?, options);
+        Ok(Project { config, folder: folder.to_owned(), ..project })
+    }
+
+    /// Reads a B machine that is already in memory. `name` is what messages call it.
+    pub fn from_text(name: &str, text: &str, options: &ModelOptions) -> Project {
+        let mut sources = Sources::default();
+        let file = sources.add(name, text);
+        let &ModelOptions { max_int, min_int, prob_defaults, .. } = options;
+        let reader_options = reqwright_reader_b::Options { max_int, min_int, prob_defaults };
+        let (module, mut diagnostics) = reqwright_reader_b::read(&sources, file, &reader_options);
+        let checked = reqwright_model::check(&module);
+        diagnostics.extend(checked.diagnostics);
+        let model = checked.model.filter(|_| !diagnostics.iter().any(Diagnostic::is_error));
+        diagnostics.extend(model.iter().flat_map(crate::check::testability));
+        diagnostics.sort_by_key(|diagnostic| diagnostic.span);
+        let requirements = match &model {
+            Some(model) => {
+                model.requirements.iter().map(|r| (r.id.clone(), r.text.clone())).collect()
+            }
+            None => module.requirements.into_iter().map(|r| (r.id.text, r.text)).collect(),
+        };
+        let (config, folder, options) = (Config::default(), PathBuf::new(), options.clone());
+        Project { sources, diagnostics, requirements, config, folder, model, options }
+    }
+
+    pub fn model(&self) -> Result<&Model, Error> {
+        self.model.as_ref().ok_or_else(|| {
+            let count = self.diagnostics.iter().filter(|diagnostic| diagnostic.is_error()).count();
+            Error::new(format!("the model has {}", crate::counted(count, "error")))
+        })
+    }
+
+    pub(crate) fn settings(&self) -> Result<Settings, Error> {
+        let model = self.model()?;
+        let deferred =
+            model.carrier_ids().filter(|&id| matches!(model[id].members, Members::Deferred { .. }));
+        let mut settings =
+            Settings { pin_constants: self.options.prob_defaults, ..Settings::default() };
+        if self.options.prob_defaults {
+            settings.default_set_size = PROB_SET_SIZE;
+        }
+        // A size for one set beats a size for all, in whatever order they are given.
+        let (general, named): (Vec<_>, Vec<_>) =
+            self.options.set_sizes.iter().partition(|asked| asked.set.is_none());
+        for SetSize { set, size } in general.into_iter().chain(named) {
+            let sets = deferred
+                .clone()
+                .filter(|&id| set.as_ref().is_none_or(|name| *name == model[id].name));
+            if let (Some(name), 0) = (set, sets.clone().count()) {
+                let near = nearest_name(name, deferred.map(|id| model[id].name.as_str()));
+                let advice =
+                    near.map(|near| format!("; did you mean `{near}`?")).unwrap_or_default();
+                return Err(Error::new(format!(
+                    "`{name}` is not a deferred set of the model{advice}"
+                )));
+            }
+            settings.set_sizes.extend(sets.map(|id| (id, *size)));
+        }
+        Ok(settings)
+    }
+
+    pub fn location(&self, span: Span) -> Location {
+        Location {
+            file: self.sources.file(span.file).name.clone(),
+            line: self.sources.position(span).line,
+        }
+    }
+
+    /// SHA-256 of the model's text, whatever its line ends.
+    pub fn hash(&self) -> String {
+        let hasher = self
+            .sources
+            .files()
+            .fold(Sha256::new(), |hasher, (_, file)| hasher.chain_update(&file.text));
+        format!("{:x}", hasher.finalize())
+    }
+}
+
+pub(crate) fn read_text(path: &Path) -> Result<String, Error> {
+    let bytes = std::fs::read(path).map_err(|error| Error::io("read", path, &error))?;
+    Ok(String::from_utf8_lossy(&bytes).into_owned())
+}
+
+fn read_config(folder: &Path) -> Result<Option<Config>, Error> {
+    let path = folder.join(CONFIG_FILE);
+    if !path.exists() {
+        return Ok(None);
+    }
+    let text = std::fs::read_to_string(&path).map_err(|error| Error::io("read", &path, &error))?;
+    toml::from_str(&text).map(Some).map_err(|error| Error {
+        message: format!("cannot use `{}`: {}", path.display(), error.message()),
+        detail: Some(error.to_string()),
+    })
+}

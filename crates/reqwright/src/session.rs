@@ -1,0 +1,116 @@
+//! A compiled model, and the translation of what the stages find into text and JSON.
+
+use reqwright_engine::{Machine, Trouble};
+use reqwright_harness::Codec;
+use reqwright_model::{Call, Members, Model, RequirementId, Value, VarId};
+use reqwright_report::{self as report, Phase};
+
+use crate::{Error, Project};
+
+/// How a command ended. The number is its exit code.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Conclusion {
+    Holds = 0,
+    Fault = 1,
+    Unusable = 2,
+    Incomplete = 3,
+}
+
+impl Conclusion {
+    pub(crate) fn of(has_fault: bool, is_complete: bool) -> Self {
+        match (has_fault, is_complete) {
+            (true, _) => Conclusion::Fault,
+            (false, true) => Conclusion::Holds,
+            (false, false) => Conclusion::Incomplete,
+        }
+    }
+}
+
+/// Is told, often, what is going on. It need not ask for the text each time.
+pub type Progress<'p> = &'p mut dyn FnMut(&dyn Fn() -> String);
+
+pub struct Session<'p> {
+    pub project: &'p Project,
+    pub(crate) model: &'p Model,
+    pub(crate) machine: Machine<'p>,
+    pub(crate) codec: Codec<'p>,
+}
+
+impl<'p> Session<'p> {
+    pub fn new(project: &'p Project) -> Result<Self, Error> {
+        let model = project.model()?;
+        let machine = Machine::new(model, &project.settings()?);
+        Ok(Session { project, model, codec: Codec::new(model, machine.sizes()), machine })
+    }
+
+    /// What every answer holds for.
+    pub fn assumptions(&self) -> Vec<String> {
+        let carriers = self.model.carriers.iter().zip(self.machine.sizes());
+        let deferred =
+            carriers.filter(|(carrier, _)| matches!(carrier.members, Members::Deferred { .. }));
+        let assume = |(carrier, &size): (&reqwright_model::Carrier, &u32)| {
+            format!(
+                "the deferred set `{}` has {}",
+                carrier.name,
+                crate::counted(size, "element")
+            )
+        };
+        deferred.map(assume).collect()
+    }
+
+    pub(crate) fn fields<'v>(
+        &self,
+        values: impl IntoIterator<Item = (&'v VarId, &'v Value)>,
+    ) -> serde_json::Map<String, serde_json::Value> {
+        let field = |(&id, value): (&VarId, _)| {
+            (self.model[id].name.clone(), self.codec.encode(value, &self.model[id].ty))
+        };
+        values.into_iter().map(field).collect()
+    }
+
+    pub(crate) fn step(
+        &self,
+        call: &Call,
+        results: &[Option<Value>],
+        phase: Option<Phase>,
+    ) -> report::Step {
+        let operation = &self.model[call.operation];
+        let seen = operation
+            .results
+            .iter()
+            .zip(results)
+            .filter_map(|(id, value)| Some((id, value.as_ref()?)));
+        report::Step {
+            operation: operation.name.clone(),
+            arguments: self.fields(operation.parameters.iter().zip(&call.arguments)),
+            results: self.fields(seen),
+            call: self.model.show_call(call),
+            answer: self.model.show_results(call.operation, results),
+            phase,
+        }
+    }
+
+    pub(crate) fn model_step(
+        &self,
+        step: &reqwright_engine::Step,
+        phase: Option<Phase>,
+    ) -> report::Step {
+        let results: Vec<_> = self.machine.results(step).into_iter().map(Some).collect();
+        self.step(&self.machine.call(step), &results, phase)
+    }
+
+    /// Their ids, once each, in the model's order.
+    pub(crate) fn requirement_names(&self, requirements: &[RequirementId]) -> Vec<String> {
+        let distinct = std::collections::BTreeSet::from_iter(requirements);
+        distinct.into_iter().map(|&id| self.model[id].id.clone()).collect()
+    }
+
+    pub(crate) fn describe(&self, trouble: &Trouble) -> String {
+        const LONGEST_QUOTE: usize = 60;
+        let (location, quote) =
+            (self.project.location(trouble.span), self.project.sources.quote(trouble.span));
+        let quote =
+            if quote.len() <= LONGEST_QUOTE { format!("`{quote}` on ") } else { String::new() };
+        format!("{quote}line {}: {}", location.line, trouble.describe(self.model))
+    }
+}

@@ -1,0 +1,305 @@
+//! An implementation and the oracle, in step with each other.
+
+use reqwright_coverage::{BREADTH, Phase, Survey, Thoroughness, queries_after};
+use reqwright_engine::{Machine, State, Stepper, Trouble};
+use reqwright_model::{
+    Breakdown, BreakdownKind, Call, Implementation, MarkId, Model, OperationId, RequirementId,
+    Results, Role, Span, Value, VarId,
+};
+use reqwright_oracle::{History, Oracle, Transition, Verdict, common_marks};
+
+/// A trial ends when its history holds this many steps of the model.
+const MAX_HISTORY: usize = 2_000_000;
+
+#[derive(Clone, Debug)]
+pub struct Exchange {
+    pub call: Call,
+    /// Empty after a breakdown.
+    pub results: Results,
+    /// `None` for a query that the rig added, to look at the effect of a step.
+    pub phase: Option<Phase>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Ending {
+    /// The implementation did what the model does not allow: in the last exchange, or with none in
+    /// the reset. Without a breakdown, its results were wrong.
+    Deviation { breakdown: Option<Breakdown>, after_calls: u64 },
+    /// The oracle cannot judge any further.
+    Unknown(Trouble),
+    /// The model is in this state, which breaks this conjunct of its invariant.
+    BrokenInvariant(Span, Vec<RequirementId>),
+}
+
+/// What happened from one reset to the next.
+#[derive(Clone, Debug)]
+pub struct Trial {
+    /// The initial state from which `given` was taken.
+    pub start: State,
+    pub given: Vec<(VarId, Value)>,
+    /// The initial states that agree with `given`, each with the marks of a way to it.
+    pub(crate) origins: Vec<(State, Vec<MarkId>)>,
+    pub exchanges: Vec<Exchange>,
+    /// A layer for each exchange. That of a deviation has the steps that the model allowed.
+    pub history: History,
+    /// Why it ended early.
+    pub ending: Option<Ending>,
+}
+
+impl Trial {
+    /// If it deviated: its breakdown, or `None` for wrong results.
+    pub fn deviation(&self) -> Option<Option<&Breakdown>> {
+        match &self.ending {
+            Some(Ending::Deviation { breakdown, .. }) => Some(breakdown.as_ref()),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn shows_model_fault(&self) -> bool {
+        match &self.ending {
+            Some(Ending::Unknown(trouble)) => trouble.is_fault(),
+            ending => matches!(ending, Some(Ending::BrokenInvariant(..))),
+        }
+    }
+
+    /// How many exchanges the oracle accepted.
+    pub(crate) fn accepted(&self) -> usize {
+        self.history.layers.len().saturating_sub(self.deviation().is_some().into())
+    }
+
+    pub(crate) fn keep_accepted(&mut self) {
+        let accepted = self.accepted();
+        self.exchanges.truncate(accepted);
+        self.history.layers.truncate(accepted);
+        self.ending = None;
+    }
+
+    /// Drops the queries that the rig added, but for a last one.
+    pub(crate) fn keep_script(&mut self) {
+        for at in (0..self.exchanges.len().saturating_sub(1)).rev() {
+            if self.exchanges[at].phase.is_none() {
+                self.exchanges.remove(at);
+                self.history.layers.remove(at);
+            }
+        }
+    }
+
+    /// The initial states that the exchanges have not ruled out.
+    pub(crate) fn live_origins(&self) -> impl Iterator<Item = &(State, Vec<MarkId>)> {
+        let first = self.history.layers.first();
+        let alive: hashbrown::HashSet<_> =
+            first.into_iter().flatten().map(|transition| &transition.from).collect();
+        self.origins.iter().filter(move |(state, _)| alive.is_empty() || alive.contains(state))
+    }
+
+    /// The marks that an exchange is known to have hit, or with `None` the initialisation.
+    pub fn marks(&self, exchange: Option<usize>) -> Vec<MarkId> {
+        match exchange {
+            Some(at) => common_marks(self.history.layers[at].iter().map(|way| &way.step.marks[..])),
+            None => common_marks(self.live_origins().map(|(_, marks)| &marks[..])),
+        }
+    }
+
+    /// The last exchange that is not a query.
+    pub(crate) fn last_action(&self, model: &Model) -> Option<usize> {
+        self.exchanges.iter().rposition(|exchange| !model[exchange.call.operation].is_query())
+    }
+
+    /// The calls that were chosen, without the queries that the rig added.
+    pub(crate) fn script(&self) -> Vec<Call> {
+        let last = self.exchanges.len().wrapping_sub(1);
+        let chosen = self
+            .exchanges
+            .iter()
+            .enumerate()
+            .filter(|(at, exchange)| exchange.phase.is_some() || *at == last);
+        chosen.map(|(_, exchange)| exchange.call.clone()).collect()
+    }
+
+    pub(crate) fn calls(&self) -> Vec<Call> {
+        self.exchanges.iter().map(|exchange| exchange.call.clone()).collect()
+    }
+}
+
+/// Whether a replay looks at the effect of each step.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Watch {
+    EachStep,
+    Never,
+}
+
+pub struct Rig<'r> {
+    pub machine: &'r Machine<'r>,
+    pub survey: &'r Survey,
+    pub implementation: &'r mut dyn Implementation,
+    pub oracle: Oracle<'r>,
+    pub stepper: Stepper<'r>,
+    pub calls: u64,
+    pub timeouts: u32,
+    /// Queries that are known to be faulty, and so show nothing.
+    pub muted: Vec<OperationId>,
+    check_invariants: bool,
+    history_size: usize,
+}
+
+impl<'r> Rig<'r> {
+    pub fn new(
+        machine: &'r Machine<'r>,
+        survey: &'r Survey,
+        implementation: &'r mut dyn Implementation,
+        check_invariants: bool,
+    ) -> Self {
+        let (oracle, stepper) = (Oracle::new(machine), machine.stepper().sampling(BREADTH));
+        Rig {
+            machine,
+            survey,
+            implementation,
+            oracle,
+            stepper,
+            calls: 0,
+            timeouts: 0,
+            muted: Vec::new(),
+            check_invariants,
+            history_size: 0,
+        }
+    }
+
+    /// Resets the implementation, with as much of `start` as it can be given.
+    pub fn begin(&mut self, start: &State) -> Trial {
+        let (machine, settable) = (self.machine, self.implementation.settable().to_vec());
+        let given: Vec<_> =
+            settable.iter().filter_map(|&id| Some((id, machine.value(start, id)?))).collect();
+        let (fixed, open): (Vec<VarId>, Vec<VarId>) =
+            machine.variables().iter().partition(|id| settable.contains(id));
+        let agrees =
+            |(state, _): &&(State, _)| fixed.iter().all(|&id| machine.agree(state, start, id));
+        let origins: Vec<_> = self.survey.initial.iter().filter(agrees).cloned().collect();
+        // A sample of starting values is no gap in what the oracle knows, if the test chooses them.
+        let doubt = self.survey.initial_doubt.clone().filter(|doubt| {
+            let about_constants =
+                machine.doubt_about_constants().is_some_and(|other| other.span == doubt.span);
+            fixed.is_empty()
+                || open
+                    .iter()
+                    .any(|&id| !about_constants || machine.model[id].role == Role::Constant)
+        });
+        self.oracle.start(origins.iter().map(|(state, _)| state.clone()), doubt);
+        self.history_size = 0;
+        let ending = match self.implementation.reset(&given) {
+            Err(breakdown) => Some(self.deviation(Some(breakdown))),
+            Ok(()) => self.oracle.doubt().cloned().map(Ending::Unknown),
+        };
+        Trial {
+            start: start.clone(),
+            given,
+            origins,
+            exchanges: Vec::new(),
+            history: History::default(),
+            ending,
+        }
+    }
+
+    fn deviation(&mut self, breakdown: Option<Breakdown>) -> Ending {
+        self.timeouts += u32::from(
+            breakdown.as_ref().is_some_and(|broken| broken.kind == BreakdownKind::Timeout),
+        );
+        Ending::Deviation { breakdown, after_calls: self.calls }
+    }
+
+    /// Whether the trial can go on with this call.
+    pub fn permits(&mut self, trial: &Trial, call: &Call) -> bool {
+        trial.ending.is_none() && self.history_size < MAX_HISTORY && self.oracle.permits(call)
+    }
+
+    /// Makes the call if it is permitted, and says whether it was.
+    pub fn call(&mut self, trial: &mut Trial, call: &Call, phase: Option<Phase>) -> bool {
+        if !self.permits(trial, call) {
+            return false;
+        }
+        self.calls += 1;
+        let (results, layer, ending) = match self.implementation.call(call) {
+            Err(breakdown) => {
+                (Vec::new(), Some(self.oracle.allowed(call)), Some(self.deviation(Some(breakdown))))
+            }
+            Ok(results) => {
+                let (layer, ending) = self.judge(call, &results);
+                (results, layer, ending)
+            }
+        };
+        self.history_size += layer.as_ref().map_or(0, Vec::len);
+        trial.history.layers.extend(layer);
+        trial.exchanges.push(Exchange { call: call.clone(), results, phase });
+        trial.ending = ending;
+        true
+    }
+
+    fn judge(
+        &mut self,
+        call: &Call,
+        results: &Results,
+    ) -> (Option<Vec<Transition>>, Option<Ending>) {
+        match (self.oracle.observe(call, results), self.oracle.doubt()) {
+            (Verdict::Mismatch | Verdict::Refused, _) => {
+                (Some(self.oracle.last().to_vec()), Some(self.deviation(None)))
+            }
+            (Verdict::Unknown(trouble), _) => (None, Some(Ending::Unknown(trouble))),
+            (Verdict::Accepted, Some(doubt)) => (None, Some(Ending::Unknown(doubt.clone()))),
+            (Verdict::Accepted, None) => {
+                let broken = if self.check_invariants {
+                    self.oracle.broken_invariants()
+                } else {
+                    Vec::new()
+                };
+                let ending = broken.first().map(|claim| {
+                    Ending::BrokenInvariant(claim.predicate.span, claim.requirements.clone())
+                });
+                (Some(self.oracle.last().to_vec()), ending)
+            }
+        }
+    }
+
+    /// Looks at the effect of the last action through the queries, apart from those called since.
+    pub fn observe(&mut self, trial: &mut Trial) {
+        let model = self.machine.model;
+        let Some(state) =
+            self.oracle.candidates().first().filter(|_| trial.ending.is_none()).cloned()
+        else {
+            return;
+        };
+        let action = trial.last_action(model);
+        let way = action
+            .and_then(|at| trial.history.layers[at].iter().find(|way| way.step.next == state));
+        let thoroughness = Thoroughness::Full { turn: trial.exchanges.len() };
+        let queries = queries_after(
+            &mut self.stepper,
+            &state,
+            way.map(|way| (&way.from, &way.step)),
+            thoroughness,
+        );
+        for query in queries {
+            let call = self.machine.call(&query);
+            let since = &trial.exchanges[action.map_or(0, |at| at + 1)..];
+            if !self.muted.contains(&call.operation)
+                && since.iter().all(|exchange| exchange.call != call)
+            {
+                self.call(trial, &call, None);
+            }
+        }
+    }
+
+    /// Makes those of the calls that are permitted when their turn comes.
+    pub fn replay(&mut self, start: &State, calls: &[Call], watch: Watch) -> Trial {
+        let mut trial = self.begin(start);
+        for call in calls {
+            if watch == Watch::EachStep && !self.machine.model[call.operation].is_query() {
+                self.observe(&mut trial);
+            }
+            self.call(&mut trial, call, Some(Phase::Preamble));
+        }
+        if watch == Watch::EachStep {
+            self.observe(&mut trial);
+        }
+        trial.history.prune();
+        trial
+    }
+}
