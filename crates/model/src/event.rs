@@ -67,7 +67,11 @@ impl Model {
         let seen = self[operation].results.iter().zip(results);
         let seen = seen.filter_map(|(&result, value)| {
             let shown = self.show(value.as_ref()?, &self[result].ty);
-            Some(if results.len() == 1 { shown } else { format!("{}: {shown}", self[result].name) })
+            Some(if results.len() == 1 {
+                shown
+            } else {
+                format!("{} = {shown}", self[result].name)
+            })
         });
         seen.collect::<Vec<_>>().join(", ")
     }

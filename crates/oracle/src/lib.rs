@@ -24,9 +24,10 @@ pub enum Verdict {
     Accepted,
     /// The call breaks its precondition. No state has changed.
     Refused,
-    /// The model allows the call, but not these results. The call has taken effect as the model says.
+    /// The model allows the call, but not these results. It may have taken effect as the model
+    /// says, or not at all, so that one wrong answer does not make all later ones wrong.
     Mismatch,
-    /// A fault in the model, or a limit, leaves it open. No state has changed.
+    /// A fault in the model, or a limit, leaves it open. From here on the state is in doubt.
     Unknown(Trouble),
 }
 
@@ -106,6 +107,28 @@ impl<'m> Oracle<'m> {
 
     /// Judges a call that has returned. A result that is `None` was not seen.
     pub fn observe(&mut self, call: &Call, results: &[Option<Value>]) -> Verdict {
+        let verdict = self.verdict(call, results);
+        if let Verdict::Unknown(trouble) = &verdict {
+            let cause = Cause::Limit("the state is unknown since an earlier call");
+            let lost = Trouble { cause, span: trouble.span, witness: Vec::new() };
+            self.doubt.get_or_insert(lost);
+        }
+        verdict
+    }
+
+    /// Takes in a call whose results are known to be wrong.
+    pub fn observe_wrong(&mut self, call: &Call) -> Verdict {
+        let before = self.candidates.clone();
+        let verdict = self.observe(call, &[]);
+        if !matches!(verdict, Verdict::Accepted) {
+            return verdict;
+        }
+        self.candidates.extend(before);
+        self.tidy(self.exact.machine.model[call.operation].span);
+        Verdict::Mismatch
+    }
+
+    fn verdict(&mut self, call: &Call, results: &[Option<Value>]) -> Verdict {
         let trouble = self.explain(call, results);
         if let Some(fault) = trouble.as_ref().filter(|trouble| trouble.is_fault()) {
             return Verdict::Unknown(fault.clone());
@@ -117,13 +140,10 @@ impl<'m> Oracle<'m> {
         if let Some(open) = trouble.or_else(|| self.doubt.clone()) {
             return Verdict::Unknown(open);
         }
-        match self.explain(call, &[]) {
-            None if self.last.is_empty() => Verdict::Refused,
-            Some(open) if self.last.is_empty() => Verdict::Unknown(open),
-            trouble => {
-                self.advance(call, trouble);
-                Verdict::Mismatch
-            }
+        if results.iter().any(Option::is_some) {
+            self.observe_wrong(call)
+        } else {
+            Verdict::Refused
         }
     }
 

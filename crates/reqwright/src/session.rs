@@ -3,6 +3,7 @@
 use reqwright_engine::{Machine, Trouble};
 use reqwright_harness::Codec;
 use reqwright_model::{Call, Members, Model, RequirementId, Value, VarId};
+use reqwright_oracle::{Transition, differing_results};
 use reqwright_report::{self as report, Phase};
 
 use crate::{Error, Project};
@@ -23,6 +24,18 @@ impl Conclusion {
             (false, true) => Conclusion::Holds,
             (false, false) => Conclusion::Incomplete,
         }
+    }
+
+    pub(crate) fn verdict(self) -> report::Verdict {
+        match self {
+            Conclusion::Holds => report::Verdict::Passed,
+            Conclusion::Fault => report::Verdict::Failed,
+            Conclusion::Unusable | Conclusion::Incomplete => report::Verdict::Incomplete,
+        }
+    }
+
+    pub fn of_verdict(verdict: report::Verdict) -> Self {
+        Self::of(verdict == report::Verdict::Failed, verdict == report::Verdict::Passed)
     }
 }
 
@@ -49,11 +62,7 @@ impl<'p> Session<'p> {
         let deferred =
             carriers.filter(|(carrier, _)| matches!(carrier.members, Members::Deferred { .. }));
         let assume = |(carrier, &size): (&reqwright_model::Carrier, &u32)| {
-            format!(
-                "the deferred set `{}` has {}",
-                carrier.name,
-                crate::counted(size, "element")
-            )
+            format!("the deferred set `{}` has {}", carrier.name, crate::counted(size, "element"))
         };
         deferred.map(assume).collect()
     }
@@ -97,6 +106,49 @@ impl<'p> Session<'p> {
     ) -> report::Step {
         let results: Vec<_> = self.machine.results(step).into_iter().map(Some).collect();
         self.step(&self.machine.call(step), &results, phase)
+    }
+
+    /// The distinct answers of the allowed steps, or the first few of them.
+    pub(crate) fn answers(&self, allowed: &[Transition]) -> Vec<String> {
+        const MOST: usize = 8;
+        let mut seen = std::collections::HashSet::new();
+        let distinct = allowed.iter().filter(|way| seen.insert(way.step.results()));
+        let mut answers: Vec<_> =
+            distinct.take(MOST + 1).map(|way| self.model_step(&way.step, None).answer).collect();
+        if answers.len() > MOST {
+            answers[MOST] = "…".to_owned();
+        }
+        answers
+    }
+
+    /// What a call gave and what it should have, with only the results that differ if they are many.
+    pub(crate) fn describe_mismatch(
+        &self,
+        call: &Call,
+        seen: &[Option<Value>],
+        allowed: &[Transition],
+    ) -> String {
+        let differing = differing_results(&self.machine, allowed, seen);
+        let show = |results: Vec<Option<Value>>| {
+            let named = self.model[call.operation].results.iter().zip(results);
+            let kept: Vec<_> =
+                named.map(|(id, value)| value.filter(|_| differing.contains(id))).collect();
+            format!("`{}`", self.model.show_results(call.operation, &kept))
+        };
+        let mut expected = Vec::new();
+        for way in allowed.iter().take(64) {
+            let answer = show(self.machine.results(&way.step).into_iter().map(Some).collect());
+            expected.extend((!expected.contains(&answer)).then_some(answer));
+        }
+        let actual = show(seen.to_vec());
+        expected.retain(|answer| *answer != actual);
+        match &expected[..] {
+            [only] => format!("gave {actual}, but the model expects {only}"),
+            [some @ .., last] if some.len() < 4 => {
+                format!("gave {actual}, but the model expects {} or {last}", some.join(", "))
+            }
+            _ => format!("gave {actual}, which the model does not allow"),
+        }
     }
 
     /// Their ids, once each, in the model's order.

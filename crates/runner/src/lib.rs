@@ -17,14 +17,14 @@ use std::time::{Duration, Instant};
 
 use reqwright_coverage::{Generator, Plan, Reach, Survey};
 use reqwright_engine::{Machine, Trouble};
-use reqwright_model::{Implementation, MarkId};
+use reqwright_model::{Implementation, MarkId, Model};
 
 pub use evidence::Evidence;
 pub use failure::Failure;
 use failure::{Faults, Hearing};
 use rig::Rig;
 pub use rig::{Ending, Exchange, Trial};
-pub use standing::{Gap, Standing, standings};
+pub use standing::{Gap, Standing, gap_in_whole, standings};
 use walk::Walker;
 
 /// How many calls the walks make when no limit is given.
@@ -99,6 +99,23 @@ pub struct Run {
     pub model_fault: Option<Trial>,
     /// A reset was seen to leave state behind, so the implementation was loaded anew for each test.
     pub isolated: bool,
+}
+
+impl Run {
+    pub fn not_started(model: &Model, stop: Stop) -> Run {
+        let (evidence, stop) = (Evidence::new(model), Some(stop));
+        Run {
+            tests: Vec::new(),
+            failures: Vec::new(),
+            evidence,
+            calls: 0,
+            walks: 0,
+            walk_calls: 0,
+            stop,
+            model_fault: None,
+            isolated: false,
+        }
+    }
 }
 
 /// `progress` is told the number of tests, calls and failures so far.

@@ -59,13 +59,26 @@ pub fn standings(model: &Model, survey: &Survey, run: &Run) -> Vec<Standing> {
             .collect();
         let suspected =
             run.failures.iter().position(|failure| failure.blame.suspected.contains(&requirement));
-        match (judge.weigh(requirement, &tags), suspected) {
+        match (judge.weigh(judge.marks_for(requirement, &tags)), suspected) {
             _ if !failed.is_empty() => Standing::Failed(failed),
             (Standing::Passed, Some(failure)) => Standing::Partial(Gap::Suspected(failure)),
             (standing, _) => standing,
         }
     };
     model.requirement_ids().zip(tags).map(standing).collect()
+}
+
+/// What the evidence lacks for the model as a whole, apart from effects that nothing can show.
+pub fn gap_in_whole(model: &Model, survey: &Survey, run: &Run) -> Option<Gap> {
+    let judge =
+        Judge { model, survey, evidence: &run.evidence, visible: model.visible_variables() };
+    let marks = model
+        .mark_ids()
+        .filter(|&mark| counts(model, mark) && !matches!(judge.gap(mark), Gap::Hidden(_)));
+    match judge.weigh(marks.map(|mark| (mark, None)).collect()) {
+        Standing::Partial(gap) | Standing::Untested(gap) | Standing::Untestable(gap) => Some(gap),
+        Standing::Passed | Standing::Failed(_) => None,
+    }
 }
 
 struct Judge<'j> {
@@ -140,8 +153,7 @@ impl Judge<'_> {
         }
     }
 
-    fn weigh(&self, requirement: RequirementId, tags: &[MarkId]) -> Standing {
-        let mut marks = self.marks_for(requirement, tags);
+    fn weigh(&self, mut marks: Vec<(MarkId, Option<MarkId>)>) -> Standing {
         let Some(&(first, _)) = marks.first() else { return Standing::Untestable(Gap::Untraced) };
         marks.retain(|&(mark, _)| !matches!(self.survey.reach(mark), Reach::Infeasible));
         if marks.is_empty() {

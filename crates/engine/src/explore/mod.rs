@@ -21,8 +21,8 @@ use worker::{Batch, Event, EventKey, Worker, warm_ahead};
 
 use crate::machine::{Machine, Trouble};
 
-/// Compiled code nests as deeply as the model does.
-const STACK_BYTES: usize = 256 << 20;
+/// The stack that a thread needs for the deepest model that a reader accepts.
+pub const STACK_BYTES: usize = 256 << 20;
 /// How many states one thread expands between two rounds of insertion.
 const SOLO_RUN: usize = 256;
 /// How long a round should keep each thread busy, and how short a one is not worth sharing.

@@ -1,0 +1,155 @@
+//! `generate`: a suite that meets coverage criteria.
+
+use reqwright_coverage::{
+    self as coverage, Bounds, Criterion, Generator, Objective, Plan, Status, Suite, Survey,
+};
+use reqwright_engine::{Exploration, FindingKind, Limits};
+use reqwright_report::{self as report, ObjectiveStatus, Phase};
+
+use crate::stored::SUITE_FORMAT;
+use crate::{Conclusion, Progress, Session, StoredSuite, StoredTest, counted};
+
+/// How many transitions a search for tests may take for each state that it is allowed.
+const TRANSITIONS_PER_STATE: u64 = 25;
+
+impl StoredSuite {
+    pub fn conclusion(&self) -> Conclusion {
+        let is_settled =
+            self.objectives.iter().all(|objective| objective.status != ObjectiveStatus::Unknown);
+        Conclusion::of(!self.findings.is_empty(), is_settled)
+    }
+}
+
+/// Whether tests made from the model cannot be trusted. A model may end, or have spare branches.
+pub(crate) fn spoils_tests(kind: FindingKind) -> bool {
+    !matches!(kind, FindingKind::Deadlock | FindingKind::Unreachable)
+}
+
+pub(crate) fn test_id(index: usize) -> String {
+    format!("T{}", index + 1)
+}
+
+pub(crate) fn phase(phase: coverage::Phase) -> Phase {
+    match phase {
+        coverage::Phase::Preamble => Phase::Preamble,
+        coverage::Phase::Body => Phase::Body,
+        coverage::Phase::Observation => Phase::Observation,
+        coverage::Phase::Postamble => Phase::Postamble,
+    }
+}
+
+impl Session<'_> {
+    pub fn generate(
+        &self,
+        criteria: &[Criterion],
+        limits: &Limits,
+        progress: Progress,
+    ) -> StoredSuite {
+        let (mut explored, survey) = self.survey(limits, progress);
+        let objectives = coverage::objectives(self.model, &self.project.sources, criteria);
+        let suite = Generator::new(&self.machine, &survey).suite(&objectives);
+        explored.findings.retain(|finding| spoils_tests(finding.kind));
+        let test = |(index, (objective, plan)): (usize, &(Option<usize>, Plan))| {
+            let objective = objective.map(|at| &objectives[at]);
+            let start: Vec<_> = self
+                .machine
+                .variables()
+                .iter()
+                .filter_map(|id| Some((id, self.machine.value(&plan.start, *id)?)))
+                .collect();
+            let step = |step: &coverage::PlannedStep| {
+                let results: Vec<_> = step.results.iter().cloned().map(Some).collect();
+                self.step(&step.call, &results, Some(phase(step.phase)))
+            };
+            StoredTest {
+                id: test_id(index),
+                objective: objective.map(|objective| objective.id.clone()),
+                purpose: purpose(objective),
+                start: self.fields(start.iter().map(|(id, value)| (*id, value))),
+                steps: plan.steps.iter().map(step).collect(),
+                ends_with_reset: plan.ends_with_reset,
+            }
+        };
+        StoredSuite {
+            format: SUITE_FORMAT,
+            tool_version: env!("CARGO_PKG_VERSION").to_owned(),
+            model: self.model.name.clone(),
+            model_hash: self.project.hash(),
+            criteria: criteria.iter().map(|criterion| criterion.name().to_owned()).collect(),
+            assumptions: self.assumptions(),
+            tests: suite.tests.iter().enumerate().map(test).collect(),
+            objectives: self.present_objectives(&objectives, &suite, &survey, &test_id),
+            findings: self.present_exploration(&explored).findings,
+        }
+    }
+
+    /// Explores the model, and finds a route to each of its marks.
+    pub(crate) fn survey(&self, limits: &Limits, progress: Progress) -> (Exploration, Survey) {
+        let max_transitions =
+            limits.max_states.saturating_mul(TRANSITIONS_PER_STATE).min(limits.max_transitions);
+        let explored = self.run_explorer(
+            &Limits { keep_going: true, max_transitions, ..limits.clone() },
+            progress,
+        );
+        let bounds =
+            Bounds { max_states: limits.max_states, max_transitions, max_time: limits.max_time };
+        let mut tell = |missing| {
+            progress(&|| format!("searching for tests: {} to go", counted(missing, "place")))
+        };
+        let survey = Survey::new(&self.machine, &explored, bounds, &mut tell);
+        (explored, survey)
+    }
+
+    pub(crate) fn present_objectives(
+        &self,
+        objectives: &[Objective],
+        suite: &Suite,
+        survey: &Survey,
+        id_of: &dyn Fn(usize) -> String,
+    ) -> Vec<report::Objective> {
+        let present = |objective: &Objective| {
+            let (status, reason, tests) = match suite.status(objective, survey) {
+                Status::Covered(tests) => (ObjectiveStatus::Covered, None, tests),
+                Status::Infeasible => {
+                    (ObjectiveStatus::Infeasible, Some(self.by_exhaustion()), Vec::new())
+                }
+                Status::Untraced => (
+                    ObjectiveStatus::Infeasible,
+                    Some("the model has no behaviour for it".to_owned()),
+                    Vec::new(),
+                ),
+                Status::NotInSuite => (
+                    ObjectiveStatus::Unknown,
+                    Some("the stored suite has no test for it".to_owned()),
+                    Vec::new(),
+                ),
+                Status::Unknown(limit) => {
+                    (ObjectiveStatus::Unknown, Some(self.describe_limit(&limit)), Vec::new())
+                }
+            };
+            report::Objective {
+                id: objective.id.clone(),
+                description: objective.description.clone(),
+                status,
+                reason,
+                tests: tests.into_iter().map(id_of).collect(),
+                location: self.project.location(objective.span),
+            }
+        };
+        objectives.iter().map(present).collect()
+    }
+
+    fn by_exhaustion(&self) -> String {
+        let assumptions = self.assumptions();
+        let given = if assumptions.is_empty() {
+            String::new()
+        } else {
+            format!(", given that {}", assumptions.join(" and "))
+        };
+        format!("every reachable state was tried{given}")
+    }
+}
+
+pub(crate) fn purpose(objective: Option<&Objective>) -> String {
+    objective.map_or("the initial state".to_owned(), |objective| objective.description.clone())
+}

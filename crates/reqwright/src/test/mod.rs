@@ -1,0 +1,242 @@
+//! `test`: checks the model, generates a suite, runs it, and gathers the evidence.
+
+mod failures;
+mod requirements;
+mod shading;
+mod tests;
+
+use std::path::Path;
+use std::time::Duration;
+
+use reqwright_coverage::{self as coverage, Criterion, Generator, Suite, Survey};
+use reqwright_engine::{Exploration, Limits};
+use reqwright_harness::{Target, TargetOptions, TargetSpec};
+use reqwright_report::{self as report, RESULTS_FORMAT, RunResults, Status};
+use reqwright_runner::{self as runner, Run, Stop};
+
+use crate::generate::{purpose, spoils_tests, test_id};
+use crate::{Conclusion, Error, Progress, Session, StoredSuite, counted};
+
+#[derive(Clone, Debug)]
+pub struct TestOptions {
+    /// In place of the project's target. Its paths start at the current folder.
+    pub target: Option<String>,
+    /// In place of generating a suite.
+    pub suite: Option<StoredSuite>,
+    pub criteria: Vec<Criterion>,
+    pub seed: u64,
+    pub max_calls: Option<u64>,
+    pub call_timeout: Duration,
+    /// For exploring and searching. Its time also limits the run.
+    pub limits: Limits,
+}
+
+/// All that a run has come to, and the ids under which the results show it.
+struct Findings<'f> {
+    session: &'f Session<'f>,
+    survey: &'f Survey,
+    explored: &'f Exploration,
+    run: &'f Run,
+    /// The id and purpose of each of the run's tests.
+    labels: Vec<(String, String)>,
+}
+
+fn failure_id(index: usize) -> String {
+    format!("F{}", index + 1)
+}
+
+impl Session<'_> {
+    pub fn test(&self, options: &TestOptions, progress: Progress) -> Result<RunResults, Error> {
+        let (model, project) = (self.model, self.project);
+        let spec = self.target_spec(options)?;
+        let timeouts =
+            TargetOptions { call_timeout: options.call_timeout, ..TargetOptions::default() };
+        let mut target =
+            Target::start(&spec, model, self.machine.sizes(), &project.config.bindings, &timeouts)?;
+        let (explored, survey) = self.survey(&options.limits, progress);
+        let is_sound = !explored.findings.iter().any(|finding| spoils_tests(finding.kind));
+
+        let stored_criteria = options
+            .suite
+            .iter()
+            .flat_map(|suite| &suite.criteria)
+            .filter_map(|name| name.parse().ok());
+        let criteria = if options.suite.is_some() {
+            stored_criteria.collect()
+        } else {
+            options.criteria.clone()
+        };
+        let objectives = coverage::objectives(model, &project.sources, &criteria);
+        let suite = match &options.suite {
+            Some(stored) => Suite {
+                tests: stored
+                    .tests
+                    .iter()
+                    .map(|test| self.restore(test, &objectives, &survey))
+                    .collect::<Result<_, _>>()?,
+            },
+            None => Generator::new(&self.machine, &survey).suite(&objectives),
+        };
+        let label = |index: usize| match &options.suite {
+            Some(stored) => (stored.tests[index].id.clone(), stored.tests[index].purpose.clone()),
+            None => (test_id(index), purpose(suite.tests[index].0.map(|at| &objectives[at]))),
+        };
+
+        let plans: Vec<_> = suite.tests.iter().map(|(_, plan)| plan.clone()).collect();
+        let run_options = runner::Options {
+            seed: options.seed,
+            max_calls: options.max_calls,
+            max_time: options.limits.max_time,
+            check_invariants: !explored.limits.is_empty(),
+        };
+        let mut tell = |tests, calls, failures| {
+            progress(&|| {
+                format!(
+                    "testing: {}, {}, {}",
+                    counted(tests, "test"),
+                    counted(calls, "call"),
+                    counted(failures, "failure")
+                )
+            });
+        };
+        let run = match is_sound && !survey.initial.is_empty() {
+            true => {
+                runner::run(&self.machine, &survey, &plans, &mut target, &run_options, &mut tell)
+            }
+            false => {
+                Run::not_started(model, if is_sound { Stop::NoStart } else { Stop::ModelFault })
+            }
+        };
+
+        let findings = Findings {
+            session: self,
+            survey: &survey,
+            explored: &explored,
+            labels: self.label_tests(&run, &label),
+            run: &run,
+        };
+        let exploration = findings.exploration();
+        let requirements = findings.requirements(&exploration);
+        let binding = |row: &reqwright_harness::BindingRow| report::Binding {
+            operation: row.operation.clone(),
+            method: row.method.clone(),
+            reason: row.reason.clone(),
+        };
+        let mut notes = findings.notes(&exploration);
+        if options.suite.as_ref().is_some_and(|stored| stored.model_hash != project.hash()) {
+            notes.push("the model has changed since the suite was generated".to_owned());
+        }
+        let has_fault = !is_sound || run.model_fault.is_some() || !run.failures.is_empty();
+        let all_passed =
+            requirements.iter().all(|requirement| requirement.status == Status::Passed);
+        Ok(RunResults {
+            format: RESULTS_FORMAT,
+            tool_version: env!("CARGO_PKG_VERSION").to_owned(),
+            model: model.name.clone(),
+            description: model.description.clone(),
+            model_hash: project.hash(),
+            target: spec.to_string(),
+            seed: options.seed,
+            verdict: Conclusion::of(has_fault, all_passed && findings.shortfall().is_none())
+                .verdict(),
+            calls: run.calls,
+            requirements,
+            failures: findings.failures(),
+            tests: findings.tests(),
+            walks: report::Walks { count: run.walks, calls: run.walk_calls },
+            objectives: self
+                .present_objectives(&objectives, &suite, &survey, &|index| label(index).0),
+            exploration,
+            bindings: target.bindings().iter().map(binding).collect(),
+            untested_refusals: self.refusals(),
+            notes,
+            sources: findings.sources(),
+        })
+    }
+
+    fn target_spec(&self, options: &TestOptions) -> Result<TargetSpec, Error> {
+        match (&options.target, &self.project.config.target) {
+            (Some(text), _) => Ok(TargetSpec::parse(text, Path::new(""))?),
+            (None, Some(text)) => Ok(TargetSpec::parse(text, &self.project.folder)?),
+            (None, None) => Err(Error::new(
+                "there is nothing to test; pass `--against python:FILE:CLASS`, or set `target` in `reqwright.toml`",
+            )),
+        }
+    }
+
+    /// The guards that say more than a parameter's type does.
+    fn refusals(&self) -> Vec<report::Refusal> {
+        use reqwright_model::{Expr, Op};
+        fn is_type(set: &Expr) -> bool {
+            matches!(set.as_op(), Some((Op::Universe | Op::PowerSet | Op::Product, parts)) if parts.iter().all(is_type))
+        }
+        let is_typing = |conjunct: &&Expr| matches!(conjunct.as_op(), Some((Op::Member | Op::Subset, [_, set])) if is_type(set));
+        let refusals = self.model.operations.iter().filter_map(|operation| {
+            let conditions: Vec<_> = operation
+                .guard
+                .conjuncts()
+                .into_iter()
+                .filter(|conjunct| !is_typing(conjunct))
+                .collect();
+            let quotes: Vec<_> = conditions
+                .iter()
+                .map(|conjunct| self.project.sources.quote(conjunct.span))
+                .collect();
+            let location = self.project.location(conditions.first()?.span);
+            Some(report::Refusal {
+                operation: operation.name.clone(),
+                precondition: quotes.join(" & "),
+                location,
+            })
+        });
+        refusals.collect()
+    }
+}
+
+fn describe_stop(stop: Stop) -> &'static str {
+    match stop {
+        Stop::Calls => "the limit on calls was hit (`--max-calls`)",
+        Stop::Time => "the limit on time was hit (`--max-time`)",
+        Stop::Timeouts => "the implementation hung too often",
+        Stop::NoStart => "no test could start from a right initial state",
+        Stop::ModelFault => "the model has a fault, so tests made from it would prove nothing",
+    }
+}
+
+impl Findings<'_> {
+    /// What keeps a run from passing, apart from its requirements. Without any, the model's own
+    /// branches stand in for them.
+    fn shortfall(&self) -> Option<String> {
+        let model = self.session.model;
+        if !model.requirements.is_empty() {
+            return None;
+        } else if model.operations.iter().all(|operation| operation.results.is_empty()) {
+            return Some(
+                "no operation has a result, so nothing could have contradicted the model"
+                    .to_owned(),
+            );
+        }
+        let gap = runner::gap_in_whole(model, self.survey, self.run)?;
+        Some(format!(
+            "the model has no requirement tags, and not all of it was confirmed: {}",
+            self.describe_gap(&gap)
+        ))
+    }
+
+    fn notes(&self, exploration: &report::Exploration) -> Vec<String> {
+        let has_fault = !self.run.failures.is_empty() || self.run.stop == Some(Stop::ModelFault);
+        let notes = [
+            self.run.stop.map(|stop| format!("testing stopped early: {}", describe_stop(stop))),
+            self.shortfall().filter(|_| !has_fault),
+            exploration
+                .limits
+                .first()
+                .map(|limit| format!("the model was not explored in full: {limit}")),
+            self.run.isolated.then(|| {
+                "a reset left state behind, so the implementation was loaded anew for each test"
+                    .to_owned()
+            }),
+        ];
+        notes.into_iter().flatten().chain(exploration.assumptions.iter().cloned()).collect()
+    }
+}

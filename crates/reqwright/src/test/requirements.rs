@@ -1,0 +1,171 @@
+//! The status of each requirement, with its reason in words.
+
+use reqwright_coverage::describe_mark;
+use reqwright_engine::FindingKind;
+use reqwright_model::{RequirementId, Span};
+use reqwright_report::{self as report, RequirementKind, Status};
+use reqwright_runner::{Gap, Outcome, Standing, standings};
+
+use super::{Findings, describe_stop, failure_id};
+
+impl Findings<'_> {
+    pub(super) fn requirements(
+        &self,
+        exploration: &report::Exploration,
+    ) -> Vec<report::Requirement> {
+        let (session, model, run) = (self.session, self.session.model, self.run);
+        let mut places: Vec<Vec<(RequirementKind, Span)>> =
+            vec![Vec::new(); model.requirements.len()];
+        for claim in model.invariants.iter().chain(&model.assertions) {
+            claim.requirements.iter().for_each(|id| {
+                places[id.index()].push((RequirementKind::Invariant, claim.predicate.span))
+            });
+        }
+        for mark in &model.marks {
+            let kind = mark
+                .operation
+                .map_or(RequirementKind::Initialisation, |_| RequirementKind::Operation);
+            mark.kind
+                .requirements()
+                .iter()
+                .for_each(|id| places[id.index()].push((kind, mark.span)));
+        }
+        let mut tests = vec![std::collections::BTreeSet::new(); model.requirements.len()];
+        for (at, test) in run.tests.iter().enumerate() {
+            let blamed = match test.outcome {
+                Outcome::Failed(failure) | Outcome::Blocked(failure)
+                    if run.failures[failure].test == Some(at) =>
+                {
+                    &run.failures[failure].blame.failed[..]
+                }
+                _ => &[],
+            };
+            for id in self.aimed_at(test).iter().chain(blamed) {
+                tests[id.index()].insert(at);
+            }
+        }
+        let harmless = [FindingKind::Deadlock.name(), FindingKind::Unreachable.name()];
+        let present = |((id, standing), places): (
+            (RequirementId, Standing),
+            Vec<(RequirementKind, Span)>,
+        )| {
+            let requirement = &model[id];
+            let mut findings = exploration
+                .findings
+                .iter()
+                .filter(|finding| !harmless.contains(&finding.kind.as_str()));
+            let mut kinds: Vec<_> = places.iter().map(|&(kind, _)| kind).collect();
+            kinds.dedup();
+            let (status, reason) =
+                match findings.find(|finding| finding.requirements.contains(&requirement.id)) {
+                    Some(finding) => {
+                        (Status::Failed, format!("in the model itself, {}", finding.message))
+                    }
+                    None => self.status(&standing, &kinds),
+                };
+            let is_in_every_test = kinds.iter().any(|&kind| kind != RequirementKind::Operation);
+            let has_run = (0..run.tests.len()).filter(|&at| run.tests[at].trial.is_some());
+            let tests: Vec<_> = if is_in_every_test {
+                has_run.collect()
+            } else {
+                tests[id.index()].iter().copied().collect()
+            };
+            let mut locations: Vec<_> =
+                places.iter().map(|&(_, span)| session.project.location(span)).collect();
+            locations
+                .extend(locations.is_empty().then(|| session.project.location(requirement.span)));
+            locations.dedup();
+            report::Requirement {
+                id: requirement.id.clone(),
+                text: requirement.text.clone(),
+                status,
+                reason,
+                kinds,
+                tests: tests.into_iter().map(|at| self.labels[at].0.clone()).collect(),
+                failures: if let Standing::Failed(failures) = standing {
+                    failures.into_iter().map(failure_id).collect()
+                } else {
+                    Vec::new()
+                },
+                locations,
+            }
+        };
+        model
+            .requirement_ids()
+            .zip(standings(model, self.survey, run))
+            .zip(places)
+            .map(present)
+            .collect()
+    }
+
+    fn status(&self, standing: &Standing, kinds: &[RequirementKind]) -> (Status, String) {
+        match standing {
+            Standing::Passed if kinds == [RequirementKind::Invariant] => {
+                let scope = if self.explored.limits.is_empty() {
+                    "every state of the model"
+                } else {
+                    "every state that was explored or tested"
+                };
+                (
+                    Status::Passed,
+                    format!(
+                        "it holds in {scope}, and each change to its variables was seen to be right"
+                    ),
+                )
+            }
+            Standing::Passed => (
+                Status::Passed,
+                "each of its branches ran, and each of its effects was seen to be right".to_owned(),
+            ),
+            Standing::Failed(failures) => {
+                (Status::Failed, self.failure_message(&self.run.failures[failures[0]]))
+            }
+            Standing::Partial(gap) => (Status::Partial, self.describe_gap(gap)),
+            Standing::Untested(gap) => (Status::Untested, self.describe_gap(gap)),
+            Standing::Untestable(gap) => (Status::Untestable, self.describe_gap(gap)),
+        }
+    }
+
+    pub(super) fn describe_gap(&self, gap: &Gap) -> String {
+        let (session, model) = (self.session, self.session.model);
+        let place = |mark| describe_mark(model, &session.project.sources, mark);
+        match gap {
+            Gap::Untraced => "it is tagged on nothing that a test can observe".to_owned(),
+            Gap::Infeasible(mark) => {
+                format!("there is no reachable state in which {}", place(*mark))
+            }
+            Gap::Hidden(variable) => format!(
+                "no result depends on `{}`, so no test can show the effect on it",
+                model[*variable].name
+            ),
+            Gap::NotShown(mark) => format!("{}, but no answer confirmed the effect", place(*mark)),
+            Gap::NotChosen(mark) => {
+                format!("the implementation never chose so that {}", place(*mark))
+            }
+            Gap::NotFound(mark, limit) => format!(
+                "no test was found in which {}: {}",
+                place(*mark),
+                session.describe_limit(limit)
+            ),
+            Gap::Suspected(failure) => format!("it may be what is behind {}", failure_id(*failure)),
+            Gap::NotReached(mark) => {
+                let aimed = self.run.tests.iter().filter(|test| {
+                    test.goal.is_some_and(|goal| model.enclosing(*mark).any(|outer| outer == goal))
+                });
+                let obstacle = aimed.chain(&self.run.tests).find_map(|test| match &test.outcome {
+                    Outcome::Failed(failure) | Outcome::Blocked(failure) => {
+                        Some(format!("{} is in the way", failure_id(*failure)))
+                    }
+                    Outcome::Unknown(trouble) => Some(session.describe(trouble)),
+                    _ => None,
+                });
+                let why = obstacle.or(self.run.stop.map(|stop| describe_stop(stop).to_owned()));
+                format!(
+                    "no test passed in which {}{}",
+                    place(*mark),
+                    why.map(|why| format!(": {why}")).unwrap_or_default()
+                )
+            }
+        }
+    }
+}
