@@ -4,7 +4,7 @@ use reqwright_model::{Binder, Op, RelationKind, SequenceKind};
 
 use super::search::{Rest, Target};
 use super::{Cause, Code, Compiler, Frame, Halt, Next, Scope, then};
-use crate::plan::UNBOUNDED;
+use crate::plan::{Move, UNBOUNDED};
 use crate::term::{Form, Term};
 use crate::value::{Bits, Heap, Kind, Word, integer};
 
@@ -45,18 +45,23 @@ impl<'a> Compiler<'a> {
                 })
             }
             Form::Op(Product, sides) if set.is_symbolic() => {
-                let [x, y] =
-                    [0, 1].map(|side| terms.fresh(sides[side].layout.element(), variable.span));
-                let pair = terms.equal(variable, &terms.pair(&x, &y));
+                // A plan might choose to go through this very product, and so never end.
                 let mut parts = Vec::new();
                 let sides = [0, 1]
                     .map(|side| terms.hoist(&sides[side], &mut parts, &|part| !part.is_atom()));
-                let equations = parts.iter().map(|(part, value)| terms.equal(part, value));
-                let members = [terms.member(&x, &sides[0]), terms.member(&y, &sides[1]), pair];
-                let conjuncts = equations.chain(members).collect();
-                let variables: Vec<_> =
-                    parts.into_iter().map(|part| part.0).chain([x, y, variable.clone()]).collect();
-                self.search(&variables, conjuncts, scope, rest)
+                let [x, y] =
+                    [0, 1].map(|side| terms.fresh(sides[side].layout.element(), variable.span));
+                let pair = Move::assign((variable.clone(), terms.pair(&x, &y)));
+                let loops = [x, y]
+                    .into_iter()
+                    .zip(sides)
+                    .map(|(variable, set)| Move::Each { variable, set });
+                let moves = parts.into_iter().map(Move::assign).chain(loops).chain([pair]);
+                self.moves(&moves.collect::<Vec<_>>(), scope, rest)
+            }
+            Form::Let { variable: name, value, body } if set.is_huge() => {
+                let each = Move::Each { variable: variable.clone(), set: body.clone() };
+                self.moves(&[Move::assign((name.clone(), value.clone())), each], scope, rest)
             }
             Form::Op(op @ (PowerSet | NonEmptyPowerSet | Relations(_) | Sequences(_)), parts) => {
                 self.each_of_space(variable, *op, parts, scope, rest)

@@ -57,7 +57,7 @@ impl<'a> Compiler<'a> {
         Target { variable: variable.id(), layout, span, slot, next: rest(self, &scope) }
     }
 
-    fn moves(&mut self, moves: &[Move], scope: &Scope, rest: Rest<'_, 'a>) -> Next {
+    pub(super) fn moves(&mut self, moves: &[Move], scope: &Scope, rest: Rest<'_, 'a>) -> Next {
         let is_plain_test = |step: &&Move| matches!(step, Move::Test { earlier, .. } if earlier.conjuncts.is_empty());
         let plain_tests = moves.iter().take_while(is_plain_test).count();
         let Some(first) = moves.first() else { return rest(self, scope) };

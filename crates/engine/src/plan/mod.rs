@@ -49,6 +49,13 @@ pub enum Move {
     Probe(Goal),
 }
 
+impl Move {
+    /// An assignment that overtakes nothing.
+    pub fn assign((variable, value): (Term, Term)) -> Move {
+        Move::Assign { variable, value, earlier: Goal::default() }
+    }
+}
+
 /// Conjuncts, and the variables in them that have no value yet.
 #[derive(Default)]
 pub struct Goal {
@@ -177,7 +184,9 @@ impl Planner<'_> {
         match (op, &right.form) {
             (Op::Equal, _) => {
                 let (pattern, value) = if is_pattern(left) { (left, right) } else { (right, left) };
-                if !is_pattern(pattern) || value.partial {
+                // A variable that waits for the whole pair could not be bound from its sides.
+                let waits = value.as_var().is_some_and(|id| self.is_unbound(id));
+                if !is_pattern(pattern) || value.partial || waits {
                     return None;
                 }
                 only(sidewise(Op::Equal, terms.sides(pattern), terms.sides(value)))
