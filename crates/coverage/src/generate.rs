@@ -11,6 +11,9 @@ use crate::{
     queries_after, search,
 };
 
+/// A postamble may be this long, or twice as long as the way there. A reset reads better than more.
+const LONG_POSTAMBLE: usize = 32;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Phase {
     Preamble,
@@ -134,7 +137,7 @@ impl<'m> Generator<'m> {
     pub fn plan(&mut self, goal: Option<MarkId>, route: &Route) -> Plan {
         let observation = self.observation(goal, route);
         let end = observation.last().map_or(route.end(), |step| &step.next);
-        let postamble = self.way_back(end, &route.start);
+        let postamble = self.way_back(end, &route.start, LONG_POSTAMBLE.max(route.steps.len() * 2));
         let (preamble, body) = route.steps.split_at(route.steps.len().saturating_sub(1));
         let parts = [
             (Phase::Preamble, preamble),
@@ -204,14 +207,16 @@ impl<'m> Generator<'m> {
         steps
     }
 
-    fn way_back(&mut self, from: &State, start: &State) -> Option<Vec<Step>> {
+    fn way_back(&mut self, from: &State, start: &State, longest: usize) -> Option<Vec<Step>> {
         if from == start {
             return Some(Vec::new());
         }
         let mut visited = Vec::new();
         let visit = |tree: &Tree, node: usize, steps: &mut Vec<Step>| {
-            if let Some(last) = steps.iter().find(|step| step.next == *start) {
-                return ControlFlow::Break(tree.route(node).then(last).steps);
+            if tree.depth(node) >= longest {
+                return ControlFlow::Break(None);
+            } else if let Some(last) = steps.iter().find(|step| step.next == *start) {
+                return ControlFlow::Break(Some(tree.route(node).then(last).steps));
             }
             visited.push((start.clone(), tree.state(node).clone()));
             steps.retain(|step| {
@@ -225,7 +230,7 @@ impl<'m> Generator<'m> {
             bounds.max_transitions /= 50;
         }
         match search(&mut self.stepper, [from.clone()], bounds, visit) {
-            Ok(steps) => return Some(steps),
+            Ok(steps) => return steps,
             Err(None | Some(Limit::Trouble(_))) => self.no_way_back.extend(visited),
             Err(_) => self.patience = self.patience.saturating_sub(1),
         }

@@ -15,7 +15,8 @@ const MAX_FRONTIER: usize = 64;
 
 pub struct Followed {
     pub trial: Trial,
-    pub got_to_body: bool,
+    /// Whether it ended in its body or observation, if it ended early.
+    pub ended_at_goal: bool,
     pub hit_goal: bool,
     /// The failure that left no way to the goal.
     pub obstacle: Option<usize>,
@@ -58,7 +59,7 @@ pub fn follow(rig: &mut Rig, generator: &mut Generator, faults: &Faults, plan: &
     let is_back = |state: &State| trial.origins.iter().any(|(origin, _)| origin == state);
     let ends_with_reset =
         trial.ending.is_some() || !rig.oracle.candidates().iter().take(MAX_FRONTIER).all(is_back);
-    Followed { trial, got_to_body, hit_goal, obstacle, ends_with_reset }
+    Followed { trial, ended_at_goal: got_to_body && !hit_goal, hit_goal, obstacle, ends_with_reset }
 }
 
 fn of_phase(plan: &Plan, phase: Phase) -> impl Iterator<Item = &PlannedStep> {

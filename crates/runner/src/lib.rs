@@ -29,6 +29,8 @@ use walk::Walker;
 
 /// How many calls the walks make when no limit is given.
 const DEFAULT_WALK_CALLS: u64 = 10_000;
+/// Where walks end soon, they stop at one for this many calls allowed, since a reset may be slow.
+const CALLS_PER_WALK: u64 = 25;
 /// Each hang costs the whole timeout, so a run gives up after this many.
 const MAX_TIMEOUTS: u32 = 6;
 /// How often a test starts again, to go around a fault that it has found on its way.
@@ -220,7 +222,7 @@ impl Runner<'_, '_> {
                 follow::follow(&mut self.rig, &mut self.generator, &self.faults, plan);
             let (_, hearing) = self.hear(&mut followed.trial, Some(self.tests.len()));
             run.outcome = match (hearing, &followed.trial.ending) {
-                (Some(Hearing::Fault(failure)), _) if followed.got_to_body => {
+                (Some(Hearing::Fault(failure)), _) if followed.ended_at_goal => {
                     Outcome::Failed(failure)
                 }
                 (Some(Hearing::Fault(failure)), _) => Outcome::Blocked(failure),
@@ -274,11 +276,11 @@ impl Runner<'_, '_> {
     fn walk(&mut self) -> u64 {
         let last_call = self.options.max_calls.unwrap_or(self.rig.calls + DEFAULT_WALK_CALLS);
         let mut walker = Walker::new(self.options.seed);
-        // Where nothing can be called, a walk still costs a reset.
-        let (mut walks, mut idle_walks) = (0, 0);
-        while self.rig.calls < last_call && idle_walks < 8 && self.stop().is_none() {
-            let (mut trial, actions) = walker.walk(&mut self.rig, &self.faults, last_call);
-            (walks, idle_walks) = (walks + 1, if actions == 0 { idle_walks + 1 } else { 0 });
+        let most_walks = last_call.saturating_sub(self.rig.calls).div_ceil(CALLS_PER_WALK);
+        let mut walks = 0;
+        while self.rig.calls < last_call && walks < most_walks && self.stop().is_none() {
+            let mut trial = walker.walk(&mut self.rig, &self.faults, last_call);
+            walks += 1;
             let (confirmed, _) = self.hear(&mut trial, None);
             if let Some(&goal) = confirmed.last() {
                 trial.keep_accepted();

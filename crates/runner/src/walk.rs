@@ -35,8 +35,7 @@ impl Walker {
         }
     }
 
-    /// One walk, and the number of steps that it chose.
-    pub fn walk(&mut self, rig: &mut Rig, faults: &Faults, last_call: u64) -> (Trial, usize) {
+    pub fn walk(&mut self, rig: &mut Rig, faults: &Faults, last_call: u64) -> Trial {
         let initial = &rig.survey.initial;
         // The first and last starts have the extreme values of the constants.
         let start = [0, initial.len() - 1]
@@ -57,7 +56,7 @@ impl Walker {
             rig.observe(&mut trial);
             taken += 1;
         }
-        (trial, taken)
+        trial
     }
 
     fn step(

@@ -1,0 +1,74 @@
+//! A failure marks the requirements that it bears on, and no others.
+
+use crate::support::*;
+
+const MACHINE: &str = "MACHINE M VARIABLES a, b INVARIANT a : 0..40 & b : 0..40 INITIALISATION /*@REQ: START @*/ a, b := 0, 0 OPERATIONS
+    step(by) = PRE by : 1..20 & a + by <= 40 THEN /*@REQ: A @*/ a := a + by || /*@REQ: B @*/ b := (b + 1) mod 40 END;
+    /*@REQ: CLEAR @*/ clear = a := 0;
+    /*@REQ: READ @*/ x, y <-- read = x, y := a, b END";
+const PYTHON: &str = "
+class System:
+    def __init__(self): self.a = self.b = self.clears = 0
+    def step(self, by):
+        self.a += by
+        self.b = (self.b + 1) % 40
+    def clear(self): self.a = 0
+    def read(self): return self.a, self.b
+";
+
+#[test]
+fn only_the_tag_on_the_wrong_variable_fails() {
+    let ran = test(MACHINE, &edited(PYTHON, "self.b + 1", "self.b + 2"), "").exits(1);
+    assert_eq!(ran.with_status("failed"), ["B"]);
+    assert_ne!(ran.standing("A").0, "passed", "the step was never accepted");
+}
+
+#[test]
+fn arguments_shrink_to_the_smallest_that_fails() {
+    let ran = test(MACHINE, &edited(PYTHON, "self.a += by", "self.a += min(by, 12)"), "").exits(1);
+    assert_eq!(calls(&ran.list("failures")[0]), ["step(13)", "read()"]);
+}
+
+#[test]
+fn a_hidden_counter_is_found_by_the_walks() {
+    let python = edited(
+        PYTHON,
+        "def clear(self): self.a = 0",
+        "def clear(self): self.clears += 1; self.a = int(self.clears == 15)",
+    );
+    let ran = test(MACHINE, &python, "").exits(1);
+    assert_eq!(ran.with_status("failed"), ["CLEAR"]);
+    assert_eq!(calls(&ran.list("failures")[0]).len(), 16);
+}
+
+#[test]
+fn a_query_with_an_effect_is_blamed() {
+    let python = edited(
+        PYTHON,
+        "def read(self): return self.a, self.b",
+        "def read(self): seen = self.a, self.b; self.b = 0; return seen",
+    );
+    assert_eq!(test(MACHINE, &python, "").exits(1).with_status("failed"), ["READ"]);
+}
+
+#[test]
+fn a_fault_that_does_not_repeat_still_fails() {
+    let once = "def clear(self):
+        import os
+        mark = os.path.join(os.path.dirname(__file__), 'failed')
+        self.a = int(not os.path.exists(mark))
+        open(mark, 'w').close()";
+    let ran = test(MACHINE, &edited(PYTHON, "def clear(self): self.a = 0", once), "").exits(1);
+    assert_eq!(ran.list("failures")[0]["repeats"], false);
+    assert_eq!(ran.with_status("failed"), ["CLEAR"]);
+}
+
+#[test]
+fn state_that_a_reset_leaves_behind_is_no_failure() {
+    let shared = PYTHON
+        .replace("self.b", "System.b")
+        .replace("self.a = System.b =", "self.a =")
+        .replace("class System:", "class System:\n    b = 0");
+    let ran = test(MACHINE, &shared, "--max-calls 150").exits(0);
+    assert!(ran.json["notes"].to_string().contains("a reset left state behind"));
+}
