@@ -41,25 +41,32 @@ impl Compiler<'_> {
         let total = self.slot();
         let mut search = |gather: &dyn Fn(Code) -> Next| {
             self.search(variables, condition.conjuncts(), scope, |compiler, scope| {
-                gather(compiler.kept_value(body, scope))
+                gather(compiler.value(body, scope))
             })
         };
         match binder {
             Binder::Exists => self.witness(variables, condition.conjuncts(), None, scope),
             Binder::ForAll => {
-                let counterexample =
-                    self.witness(variables, condition.conjuncts(), Some(body), scope);
+                // What a counterexample must make false may be what bounds it.
+                let cases = body.disjuncts();
+                let (total, rest) = cases.split_at(cases.iter().take_while(|c| !c.partial).count());
+                let mut conjuncts = condition.conjuncts();
+                conjuncts.extend(total.iter().flat_map(|case| self.terms.not(case).conjuncts()));
+                let unless = self.terms.or(rest.to_vec(), span);
+                let counterexample = self.witness(variables, conjuncts, Some(&unless), scope);
                 Code::new(move |frame| Ok(1 - counterexample.eval(frame)?))
             }
             Binder::Sum | Binder::Product => {
                 let search = search(&|body| {
+                    let layout = layout.clone();
                     then(move |frame| {
                         let (value, so_far) = (body.eval(frame)?, frame.slots[total]);
                         let computed = match binder {
                             Binder::Sum => Ok(integer::add(&frame.heap.store, so_far, value)),
                             _ => integer::multiply(&frame.heap.store, so_far, value),
                         };
-                        frame.slots[total] = frame.defined(computed, span)?;
+                        let so_far = frame.defined(computed, span)?;
+                        frame.slots[total] = frame.keep(&layout, so_far, span)?;
                         Ok(())
                     })
                 });
@@ -147,7 +154,7 @@ impl Compiler<'_> {
     fn gather_elements(&mut self, set: &Term, scope: &Scope) -> (Next, usize) {
         let (element, total) = (self.terms.fresh(set.layout.element(), set.span), self.slot());
         let search = self.each(&element, set, scope, &mut |compiler, scope| {
-            gather(compiler.kept_value(&element, scope), &set.layout, total, set.span)
+            gather(compiler.value(&element, scope), &set.layout, total, set.span)
         });
         (search, total)
     }
@@ -160,8 +167,9 @@ fn gather(element: Code, set: &Layout, total: usize, span: Span) -> Next {
             element.eval(frame).map(|element| frame.slots[total] |= 1 << element)
         });
     }
+    let layout = set.element().clone();
     then(move |frame| {
-        let element = element.eval(frame)?;
+        let element = element.eval(frame).and_then(|element| frame.keep(&layout, element, span))?;
         frame.stack.push(element);
         if frame.stack.len() < MAX_ELEMENTS {
             Ok(())

@@ -6,7 +6,7 @@ use reqwright_model::{MarkId, Span, VarId};
 
 use super::{Code, Landmarks, Run};
 use crate::term::Terms;
-use crate::value::{Computed, Heap, NoValue, Word};
+use crate::value::{Computed, Heap, Layout, NoValue, Word};
 
 /// How much work one operation may do in one state.
 pub const STEP_WORK: u64 = 60_000_000;
@@ -91,8 +91,10 @@ pub struct Frame {
     pub reached: Vec<bool>,
     /// The marks on the present path.
     pub(super) marks: Vec<MarkId>,
-    /// What comprehensions and loops have gathered so far.
+    /// What comprehensions have gathered so far.
     pub(super) stack: Vec<Word>,
+    /// For each loop, the rounds that are still to run.
+    pub(super) rounds: Vec<Vec<Word>>,
     pub(super) work_limit: u64,
 }
 
@@ -112,6 +114,7 @@ impl Frame {
             reached: vec![false; marks],
             marks: Vec::new(),
             stack: Vec::new(),
+            rounds: Vec::new(),
             work_limit: 0,
         }
     }
@@ -169,6 +172,13 @@ impl Frame {
         } else {
             Ok(())
         }
+    }
+
+    /// Keeps one of many values. Its memory counts as work, and so the work limit bounds both.
+    #[inline]
+    pub(super) fn keep(&mut self, layout: &Layout, value: Word, span: Span) -> Result<Word, Halt> {
+        self.charge(self.heap.weight(layout, value), span)?;
+        Ok(self.heap.keep(layout, value))
     }
 
     /// Runs one of several outcomes, and then drops its scratch lists and its marks.

@@ -9,8 +9,10 @@ mod enumerate;
 mod frame;
 mod operation;
 mod operator;
+mod repetition;
 mod sample;
 mod search;
+mod space;
 mod stmt;
 
 use std::rc::Rc;
@@ -88,9 +90,15 @@ impl Scope {
 struct Compiler<'a> {
     terms: &'a Terms,
     slots: usize,
+    loops: usize,
 }
 
-impl Compiler<'_> {
+impl<'a> Compiler<'a> {
+    /// The first `slots` slots are taken.
+    fn new(terms: &'a Terms, slots: usize) -> Self {
+        Self { terms, slots, loops: 0 }
+    }
+
     fn slot(&mut self) -> usize {
         self.slots += 1;
         self.slots - 1
@@ -171,7 +179,7 @@ fn read(place: Place, span: Span) -> Code {
 
 /// The value of a term with no free variables, if it is defined and cheap enough to find.
 pub fn fold(terms: &Terms, term: &Term) -> Option<Word> {
-    let mut compiler = Compiler { terms, slots: 0 };
+    let mut compiler = Compiler::new(terms, 0);
     let code = compiler.compute(term, &Scope::default());
     let mut frame = Frame::new(terms, 0);
     frame.begin(compiler.slots, FOLDING_WORK);
@@ -188,7 +196,7 @@ pub struct Predicate {
 impl Predicate {
     /// `state` has the variables that are in the first slots of a frame.
     pub fn compile(terms: &Terms, state: &[VarId], predicate: &Term) -> Predicate {
-        let mut compiler = Compiler { terms, slots: state.len() };
+        let mut compiler = Compiler::new(terms, state.len());
         let code = compiler.value(predicate, &state_scope(state));
         Predicate { code, slots: compiler.slots }
     }
@@ -213,7 +221,7 @@ pub fn solve(
     frame: &mut Frame,
 ) -> Result<(), Halt> {
     let variables = terms.declare(model, variables);
-    let mut compiler = Compiler { terms, slots: 0 };
+    let mut compiler = Compiler::new(terms, 0);
     let search = compiler.search(&variables, conjuncts, &Scope::default(), |compiler, scope| {
         let values: Vec<_> =
             variables.iter().map(|variable| compiler.kept_value(variable, scope)).collect();

@@ -68,7 +68,7 @@ impl Program {
         unset: &[VarId],
         mode: Mode,
     ) -> Program {
-        let mut compiler = Compiler { terms, slots: packing.variables.len() };
+        let mut compiler = Compiler::new(terms, packing.variables.len());
         let mut scope = state_scope(&packing.variables);
         let mut variables = terms.declare(model, &operation.parameters);
         let (mut given, mut seen) = (Vec::new(), Vec::new());

@@ -3,11 +3,10 @@
 
 use std::collections::BTreeSet;
 
-use reqwright_model::{Expr, MarkId, MarkKind, Model, Span, Stmt, StmtKind, VarId};
+use reqwright_model::{Expr, MarkId, MarkKind, Model, Stmt, StmtKind, VarId};
 
-use super::{Cause, Code, Compiler, Frame, Halt, Next, Place, Places, Scope, then};
+use super::{Cause, Code, Compiler, Next, Place, Places, Scope, then};
 use crate::term::Term;
-use crate::value::{Word, integer};
 
 /// What a statement is compiled for.
 #[derive(Clone, Copy)]
@@ -52,6 +51,10 @@ impl Block {
     }
 }
 
+fn loops(statement: &Stmt) -> bool {
+    matches!(statement.kind, StmtKind::While { .. }) || statement.children().into_iter().any(loops)
+}
+
 impl Compiler<'_> {
     /// Places for variables that start with no value, and the code that says so.
     pub(super) fn unset(
@@ -60,13 +63,16 @@ impl Compiler<'_> {
         body: &Stmt,
         scope: &Scope,
     ) -> (Scope, impl FnOnce(Next) -> Next + use<>) {
-        let reads = body.reads();
+        let (reads, has_loop) = (body.reads(), loops(body));
         let mut block = Block::default();
         let mut place = |&variable: &VarId| {
             let flag =
                 (reads.contains(&variable) || !body.always_writes(variable)).then(|| self.slot());
-            block.assignments.extend(flag.map(|flag| (flag, Code::Const(0))));
-            (variable, Place { slot: self.slot(), flag })
+            let slot = self.slot();
+            // A loop stores all its variables, set or not, and must not take litter for a list.
+            let cleared = flag.into_iter().chain(has_loop.then_some(slot));
+            block.assignments.extend(cleared.map(|slot| (slot, Code::Const(0))));
+            (variable, Place { slot, flag })
         };
         let scope = scope.with(variables.iter().map(&mut place).collect::<Vec<_>>());
         (scope, |next| block.before(next, false))
@@ -85,7 +91,12 @@ impl Compiler<'_> {
         variables.into_iter().map(|variable| (variable, place(variable))).collect()
     }
 
-    fn expression(&mut self, setting: Setting, expression: &Expr, scope: &Scope) -> Code {
+    pub(super) fn expression(
+        &mut self,
+        setting: Setting,
+        expression: &Expr,
+        scope: &Scope,
+    ) -> Code {
         self.value(&self.terms.lower(setting.model, expression), scope)
     }
 
@@ -228,7 +239,7 @@ impl Compiler<'_> {
         }
     }
 
-    fn assertion(
+    pub(super) fn assertion(
         &mut self,
         setting: Setting,
         condition: &Expr,
@@ -276,123 +287,5 @@ impl Compiler<'_> {
         parts.iter().zip(stages).rfold(next, |next, (part, (scope, places, seen))| {
             self.statement(Setting { seen: &seen, ..setting }, part, &scope, &places, next)
         })
-    }
-
-    /// A loop keeps the rounds that are still to run on the frame's stack, since its body may have
-    /// several outcomes and it may run more often than calls could nest.
-    fn repetition(
-        &mut self,
-        setting: Setting,
-        statement: &Stmt,
-        outer: &Scope,
-        to: &Places,
-        next: Next,
-    ) -> Next {
-        let StmtKind::While { condition, body, invariant, variant } = &statement.kind else {
-            return next;
-        };
-        let (setting, writes, span) =
-            (Setting { seen: &[], ..setting }, statement.writes(), statement.span);
-        let (at_head, after_body) =
-            (self.places(writes.clone(), outer), self.places(writes.clone(), outer));
-        let (scope, scope_after) = (outer.with(at_head.clone()), outer.with(after_body.clone()));
-        let slots_of = |place: Place| [place.slot].into_iter().chain(place.flag);
-        let mut push = |scope: &Scope| {
-            let mut values = Vec::new();
-            for variable in
-                self.terms.declare(setting.model, &Vec::from_iter(writes.iter().copied()))
-            {
-                let place = scope.place(variable.id());
-                let unflagged =
-                    Scope::default().with([(variable.id(), Place { flag: None, ..place })]);
-                values.push((self.kept_value(&variable, &unflagged), place.flag));
-            }
-            then(move |frame| push_round(frame, &values))
-        };
-        let (enter, mut again) = (push(outer), push(&scope_after));
-        let before = self.slot();
-        if let Some(variant) = variant {
-            again = falling(
-                self.expression(setting, variant, &scope_after),
-                before,
-                variant.span,
-                again,
-            );
-        }
-        let mut round = self.statement(setting, body, &scope, &after_body, again);
-        if let Some(variant) = variant {
-            round = Block {
-                marks: Vec::new(),
-                assignments: vec![(before, self.expression(setting, variant, &scope))],
-            }
-            .before(round, false);
-        }
-        let (condition, leave) = (
-            self.expression(setting, condition, &scope),
-            self.arm(setting, &[], &writes, &scope, to, next),
-        );
-        let mut head = then(
-            move |frame| if condition.eval(frame)? != 0 { round(frame) } else { leave(frame) },
-        );
-        if let Some(invariant) = invariant {
-            head = self.assertion(
-                setting,
-                invariant,
-                "the loop's invariant does not hold",
-                &scope,
-                head,
-            );
-        }
-        let slots: Vec<_> =
-            writes.iter().flat_map(|variable| slots_of(at_head[variable])).collect();
-        then(move |frame| {
-            let (base, marks) = (frame.stack.len(), frame.marks.clone());
-            enter(frame)?;
-            while frame.stack.len() > base {
-                frame.charge(4, span)?;
-                pop_round(frame, &slots);
-                frame.branch(head.as_ref())?;
-            }
-            frame.marks = marks;
-            Ok(())
-        })
-    }
-}
-
-fn falling(variant: Code, before: usize, span: Span, next: Next) -> Next {
-    then(move |frame| {
-        let (now, before) = (variant.eval(frame)?, frame.slots[before]);
-        if integer::less(&frame.heap.store, before, 0)
-            || !integer::less(&frame.heap.store, now, before)
-        {
-            return Err(frame
-                .stop(Cause::Assertion("the loop's variant is negative or does not fall"), span));
-        }
-        next(frame)
-    })
-}
-
-/// A round is the loop's variables with their flags, the marks so far, and the count of marks.
-fn push_round(frame: &mut Frame, values: &[(Code, Option<usize>)]) -> Result<(), Halt> {
-    for (value, flag) in values {
-        // A slot that was never written may hold anything, so it must not be read as a list.
-        let word =
-            if flag.is_some_and(|flag| frame.slots[flag] == 0) { 0 } else { value.eval(frame)? };
-        frame.stack.push(word);
-        frame.stack.extend(flag.map(|flag| frame.slots[flag]));
-    }
-    let marks: BTreeSet<_> = frame.marks.iter().map(|mark| Word::from(mark.0)).collect();
-    frame.stack.extend(marks.iter().copied().chain([marks.len() as Word]));
-    Ok(())
-}
-
-fn pop_round(frame: &mut Frame, slots: &[usize]) {
-    let count = frame.stack.pop().unwrap_or(0) as usize;
-    let marks = frame.stack.len() - count;
-    frame.marks.clear();
-    frame.marks.extend(frame.stack.drain(marks..).map(|mark| MarkId(mark as u32)));
-    let values = frame.stack.len() - slots.len();
-    for (slot, value) in slots.iter().zip(frame.stack.drain(values..)) {
-        frame.slots[*slot] = value;
     }
 }

@@ -102,6 +102,11 @@ impl Planner<'_> {
         })
     }
 
+    pub(super) fn is_linear(&self, term: &Term) -> bool {
+        let mut sum = Constraint { unknown: Vec::new(), known: Vec::new(), constant: 0 };
+        term.layout.is_int() && self.add(&mut sum, 1, term, &mut Vec::new()).is_some()
+    }
+
     /// Constraints that together say the same as the conjunct.
     fn constraints(
         &self,

@@ -11,6 +11,8 @@
 //! The one exception is a search that would otherwise be too large to run. It may use later
 //! conjuncts, and then a [`Move::Probe`] samples what it skips.
 
+mod cases;
+mod length;
 mod linear;
 mod source;
 
@@ -94,6 +96,11 @@ impl Planner<'_> {
 
     fn is_ready(&self, term: &Term) -> bool {
         !term.free.iter().any(|&variable| self.is_unbound(variable))
+    }
+
+    /// Whether `term` is ready once `other` is.
+    fn needs_no_more(&self, term: &Term, other: &Term) -> bool {
+        term.free.iter().all(|&variable| !self.is_unbound(variable) || other.reads(variable))
     }
 
     fn barrier(&self) -> Option<usize> {
@@ -216,6 +223,9 @@ impl Planner<'_> {
     fn bind_one(&mut self) -> f64 {
         let window = self.window();
         let mut best = self.best_source(window);
+        if best.size > HUGE && self.name_a_length() {
+            return 1.0;
+        }
         if best.size > HUGE && window < self.conjuncts.len() {
             let later = self.best_source(self.conjuncts.len());
             if later.size < best.size {

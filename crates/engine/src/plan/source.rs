@@ -61,10 +61,11 @@ impl Planner<'_> {
         if best.size <= WORTH_A_CLOSER_LOOK {
             return best;
         }
-        (0..usable).filter_map(|at| self.solutions(at)).fold(best, better)
+        let best = (0..usable).filter_map(|at| self.solutions(at)).fold(best, better);
+        if best.size <= HUGE { best } else { self.by_cases(usable).unwrap_or(best) }
     }
 
-    fn unbound_variable<'a>(&self, term: &'a Term) -> Option<&'a Term> {
+    pub(super) fn unbound_variable<'a>(&self, term: &'a Term) -> Option<&'a Term> {
         self.is_unbound(term.as_var()?).then_some(term)
     }
 
@@ -81,7 +82,7 @@ impl Planner<'_> {
     }
 
     /// Binds a variable, or a tuple with variables in it, to each element of a set.
-    fn elements(&self, pattern: &Term, set: Term, settles: Option<usize>) -> Candidate {
+    pub(super) fn elements(&self, pattern: &Term, set: Term, settles: Option<usize>) -> Candidate {
         let (variable, then) = match pattern.as_var() {
             Some(_) => (pattern.clone(), None),
             None => {
@@ -95,17 +96,20 @@ impl Planner<'_> {
     fn membership(&self, at: usize) -> Option<Candidate> {
         let terms = self.terms;
         let (op, [pattern, set]) = self.conjuncts[at].as_op()? else { return None };
-        let in_order = !set.partial || self.barrier() == Some(at);
+        // A loop cannot take back what it has run, so it must not overtake a conjunct that guards it.
+        let in_order = !set.partial || at == 0;
         if !self.is_ready(set) || self.is_ready(pattern) || pattern.partial || !in_order {
             return None;
         }
+        // The image of any other huge relation is restated as this very conjunct.
+        let has_image = !set.is_huge() || matches!(set.as_op(), Some((Op::Union, _)));
         match (op, pattern.as_op()) {
             (Op::Subset | Op::StrictSubset, _) => {
                 let subsets = terms.set(Op::PowerSet, &[set], &set.layout);
                 let variable = self.unbound_variable(pattern)?;
                 Some(self.elements(variable, subsets, (op == Op::Subset).then_some(at)))
             }
-            (Op::Member, Some((Op::Pair, [key, value]))) if self.is_ready(key) => {
+            (Op::Member, Some((Op::Pair, [key, value]))) if self.is_ready(key) && has_image => {
                 let keys = terms.set(Op::SetOf, &[key], &key.layout);
                 let values = terms.set(Op::Image, &[set, &keys], &value.layout);
                 Some(self.elements(value, values, Some(at)))
@@ -114,7 +118,8 @@ impl Planner<'_> {
                 Some(self.elements(pattern, set.clone(), Some(at)))
             }
             (Op::Member, _) if !matches!(set.as_op(), Some((Op::Interval | Op::AtLeast, _))) => {
-                Some(self.elements(self.unbound_variable(pattern)?, set.clone(), Some(at)))
+                let solvable = pattern.as_var().is_some() || self.is_linear(pattern);
+                solvable.then(|| self.elements(pattern, set.clone(), Some(at)))
             }
             _ => None,
         }
@@ -124,10 +129,8 @@ impl Planner<'_> {
     fn solutions(&self, at: usize) -> Option<Candidate> {
         let (terms, conjunct) = (self.terms, &self.conjuncts[at]);
         let variables = self.goal(std::slice::from_ref(conjunct)).variables;
-        let pattern = variables.iter().cloned().reduce(|left, right| terms.pair(&left, &right))?;
-        let shared = |earlier: &&Term| {
-            earlier.free.iter().all(|&v| !self.is_unbound(v) || conjunct.reads(v))
-        };
+        let pattern = terms.tuple(&variables)?;
+        let shared = |earlier: &&Term| self.needs_no_more(earlier, conjunct);
         let looked_into =
             |term: &Term| matches!(term.form, Form::Op(Op::Or, _) | Form::Bind(Binder::Exists, _));
         let mut context: Vec<_> = self.conjuncts[..at].iter().filter(shared).cloned().collect();

@@ -25,7 +25,7 @@ pub struct Terms {
 }
 
 impl Terms {
-    fn node(&self, form: Form, layout: Layout, span: Span) -> Term {
+    pub(super) fn node(&self, form: Form, layout: Layout, span: Span) -> Term {
         let children = form.children();
         let mut free: SmallVec<_> = match form {
             Form::Var(variable) => smallvec![variable],
@@ -173,24 +173,6 @@ impl Terms {
         self.folded(Form::Bind(binder, binding), layout, span)
     }
 
-    /// Calls `body` with a term that costs nothing to repeat and stands for `value`.
-    pub fn share(&self, value: &Term, body: impl FnOnce(&Term) -> Term) -> Term {
-        if value.is_atom() || value.is_huge() {
-            return body(value);
-        }
-        let variable = self.fresh(&value.layout, value.span);
-        let body = body(&variable);
-        self.let_in(variable, value.clone(), body)
-    }
-
-    pub fn let_in(&self, variable: Term, value: Term, body: Term) -> Term {
-        if !body.reads(variable.id()) && !value.partial {
-            return body;
-        }
-        let (layout, span) = (body.layout.clone(), body.span);
-        self.node(Form::Let { variable, value, body }, layout, span)
-    }
-
     /// Replaces free variables.
     pub fn substitute(&self, term: &Term, values: &[(VarId, Term)]) -> Term {
         let values: Vec<_> = values.iter().filter(|(from, _)| term.reads(*from)).cloned().collect();
@@ -241,6 +223,10 @@ impl Terms {
     pub fn pair(&self, left: &Term, right: &Term) -> Term {
         let layout = Layout::pair(&left.layout, &right.layout);
         self.op(Op::Pair, vec![left.clone(), right.clone()], layout, left.span.to(right.span))
+    }
+
+    pub fn tuple(&self, parts: &[Term]) -> Option<Term> {
+        parts.iter().cloned().reduce(|left, right| self.pair(&left, &right))
     }
 
     pub fn sides(&self, pair: &Term) -> (Term, Term) {

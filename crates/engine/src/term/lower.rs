@@ -69,8 +69,7 @@ impl Terms {
                 self.op(*op, operands.iter().map(lower).collect(), layout, span)
             }
             ExprKind::Record(fields) => {
-                let record =
-                    fields.iter().map(lower).reduce(|left, right| self.pair(&left, &right));
+                let record = self.tuple(&fields.iter().map(lower).collect::<Vec<_>>());
                 record.unwrap_or_else(|| self.constant(0, layout, span))
             }
             ExprKind::Records(fields) => {

@@ -3,6 +3,8 @@
 
 mod build;
 mod lower;
+mod membership;
+mod sharing;
 mod size;
 mod symbolic;
 
@@ -155,6 +157,28 @@ impl Term {
             Form::Op(Op::And, parts) => parts.clone(),
             Form::Const(1) => Vec::new(),
             _ => vec![self.clone()],
+        }
+    }
+
+    pub fn disjuncts(&self) -> &[Term] {
+        match &self.form {
+            Form::Op(Op::Or, parts) => parts,
+            _ => std::slice::from_ref(self),
+        }
+    }
+
+    /// Whether the two are written alike. Terms with binders never are.
+    pub fn is_same(&self, other: &Term) -> bool {
+        match (&self.form, &other.form) {
+            (Form::Const(a), Form::Const(b)) => a == b && self.layout == other.layout,
+            (Form::Var(a), Form::Var(b)) => a == b,
+            (Form::Op(op, a), Form::Op(other_op, b)) => {
+                op == other_op
+                    && self.layout == other.layout
+                    && a.len() == b.len()
+                    && a.iter().zip(b).all(|(a, b)| a.is_same(b))
+            }
+            _ => false,
         }
     }
 

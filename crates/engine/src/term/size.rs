@@ -4,7 +4,7 @@ use reqwright_model::{Binder, Op, RelationKind, SequenceKind};
 
 use super::{Form, Term, Terms};
 use crate::plan;
-use crate::value::{BOXED, Layout};
+use crate::value::{Layout, Store, integer};
 
 /// A set guessed to be larger than this is kept symbolic.
 pub const HUGE: f64 = 100_000.0;
@@ -15,7 +15,6 @@ const TYPICAL: f64 = 8.0;
 fn space_size(kind: RelationKind, from: f64, to: f64) -> f64 {
     let choices = if kind.total { to } else { to + 1.0 };
     match kind {
-        _ if from == 0.0 => 1.0,
         RelationKind { functional: false, .. } => (from * to).exp2(),
         RelationKind { injective: true, total: true, .. } if from <= 64.0 => {
             (0..from as u32).map(|taken| (choices - f64::from(taken)).max(1.0)).product()
@@ -33,33 +32,39 @@ impl Terms {
         let guess = match form {
             Form::Const(set) if layout.is_list() => (self.store.list(*set).len() as f64).min(HUGE),
             Form::Const(mask) => mask.count_ones().into(),
-            Form::Op(op, operands) => of_operator(*op, operands),
+            Form::Op(op, operands) => of_operator(&self.store, *op, operands),
             Form::Bind(Binder::Collect, binding) => {
                 plan::plan(self, &binding.variables, binding.condition.conjuncts()).size
             }
             Form::Let { body, .. } => body.size,
             _ => TYPICAL.min(possible / 2.0),
         };
-        // `min` also turns the NaN of an empty product with an infinite side into a number.
         guess.min(possible)
     }
 }
 
-fn of_operator(op: Op, operands: &[Term]) -> f64 {
+fn of_operator(store: &Store, op: Op, operands: &[Term]) -> f64 {
     let size = |at: usize| operands[at].size;
     match op {
         Op::Universe | Op::AtLeast => f64::INFINITY,
         Op::SetOf | Op::SequenceOf => (operands.len() as f64).min(HUGE),
         Op::Interval => {
-            let guess = |bound: &Term| bound.as_const().unwrap_or(0).min(BOXED) as f64;
+            let number = |bound: &Term| integer::unpack(store, bound.as_const().unwrap_or(0));
+            let gap = (number(&operands[1]) - number(&operands[0])).to_f64().value();
             let least =
                 if operands.iter().all(|bound| bound.as_const().is_some()) { 0.0 } else { TYPICAL };
-            (guess(&operands[1]) - guess(&operands[0]) + 1.0).max(least)
+            (gap + 1.0).max(least)
         }
         Op::Union if operands.iter().any(Term::is_huge) => size(0) + size(1),
         Op::Union => (size(0) + size(1)).min(HUGE),
         Op::Intersection => size(0).min(size(1)),
+        // Even an empty product cannot be listed by listing its sides.
+        Op::Product | Op::Relations(_) if operands.iter().any(|side| side.size < 1.0) => {
+            let huge = operands.iter().find(|side| side.is_huge());
+            huge.map_or(1.0, |side| side.size)
+        }
         Op::Product => size(0) * size(1),
+        Op::Relations(_) if size(0) > HUGE => f64::INFINITY,
         Op::PowerSet | Op::NonEmptyPowerSet => size(0).exp2(),
         Op::Relations(kind) => space_size(kind, size(0), size(1)),
         Op::Sequences(SequenceKind { injective: true, .. }) => {

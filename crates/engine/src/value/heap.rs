@@ -6,7 +6,7 @@
 use std::cmp::Ordering;
 use std::sync::Arc;
 
-use super::{Computed, Layout, MAX_ELEMENTS, NoValue, Store, Word, integer};
+use super::{BOXED, Computed, Kind, Layout, MAX_ELEMENTS, NoValue, Store, Word, integer};
 
 pub const EMPTY: Word = 0;
 
@@ -48,6 +48,22 @@ impl Heap {
     #[inline]
     pub fn keep(&self, layout: &Layout, value: Word) -> Word {
         if layout.is_list() && value < 0 { self.store.intern_list(self.list(value)) } else { value }
+    }
+
+    /// About how many words of the store a value that has just been made takes.
+    #[inline]
+    pub fn weight(&self, layout: &Layout, value: Word) -> u64 {
+        const ENTRY: u64 = 16;
+        let contents = match layout.kind() {
+            Kind::Set(_) if layout.is_list() && value < 0 => self.list(value).len(),
+            Kind::Int if value >= BOXED => {
+                self.store.integer(value - BOXED).as_sign_words().1.len()
+            }
+            Kind::Pair(..) if value >= BOXED => 2,
+            Kind::String => return self.store.string(value).len() as u64 / 8,
+            _ => return 0,
+        };
+        ENTRY + contents as u64
     }
 
     /// A set's elements, in order.

@@ -18,7 +18,7 @@ const RIGHT_BITS: u32 = 21;
 const RIGHT_HALF: Word = 1 << (RIGHT_BITS - 1);
 const LEFT_HALF: Word = 1 << 40;
 
-#[derive(Debug)]
+#[derive(Debug, PartialEq)]
 pub enum Kind {
     Finite,
     Int,
@@ -27,7 +27,7 @@ pub enum Kind {
     Set(Layout),
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Layout {
     kind: Arc<Kind>,
     /// The number of values if it is dense, and otherwise 0.

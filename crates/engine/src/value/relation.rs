@@ -1,5 +1,7 @@
 //! The operators on relations of any layout. [`super::Grid`] has quicker ones for masks.
 
+use rustc_hash::FxHashSet;
+
 use super::heap::{merge, within_limit};
 use super::{Computed, EMPTY, Heap, Layout, NoValue, Word, integer};
 
@@ -112,20 +114,25 @@ impl Heap {
         fits.map(|()| composed)
     }
 
+    /// Searches from each key in turn.
     pub fn transitive_closure(&mut self, relation: Relation) -> Computed {
-        let (layout, mut closure) = relation;
-        let mut newest = closure;
-        while newest != EMPTY {
-            let longer = self.compose(layout, (layout, newest), relation)?;
-            newest =
-                self.filter(layout, longer, |heap, pair| !heap.contains(layout, closure, pair));
-            closure = if layout.is_list() {
-                self.union_of_lists(layout, closure, newest)
-            } else {
-                closure | newest
-            };
-        }
-        Ok(closure)
+        let (layout, mut fits) = (relation.0, Ok(()));
+        let closure = self.build(layout, |heap, out| {
+            let mut keys: Vec<_> = heap.pairs(relation).map(|(key, _)| key).collect();
+            keys.dedup();
+            let (mut seen, mut pending) = (FxHashSet::default(), Vec::new());
+            fits = keys.into_iter().try_for_each(|key| {
+                pending.push(key);
+                while let Some(next) = pending.pop() {
+                    pending.extend(heap.row(relation, next).filter(|&value| seen.insert(value)));
+                }
+                out.extend(
+                    seen.drain().map(|value| layout.element().join(&heap.store, key, value)),
+                );
+                within_limit(out.len()).inspect_err(|_| out.clear())
+            });
+        });
+        fits.map(|()| closure)
     }
 
     /// The relation composed with itself; `times` is not 0.
