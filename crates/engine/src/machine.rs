@@ -73,6 +73,9 @@ pub(crate) struct Check<'m> {
     pub is_costly: bool,
 }
 
+/// By operation, with `None` for the initialisation.
+pub(crate) type Programs = FxHashMap<(Option<OperationId>, Mode), Arc<Program>>;
+
 pub struct Machine<'m> {
     pub model: &'m Model,
     pub(crate) terms: Terms,
@@ -85,7 +88,7 @@ pub struct Machine<'m> {
     pub(crate) checks: Vec<Check<'m>>,
     /// The layout of each of the model's variables.
     pub(crate) layouts: Vec<Layout>,
-    programs: Mutex<FxHashMap<(Option<OperationId>, Mode), Arc<Program>>>,
+    programs: Mutex<Programs>,
 }
 
 impl<'m> Machine<'m> {

@@ -1,13 +1,10 @@
 //! Steps with their marks, one state at a time.
 
-use std::sync::Arc;
-
 use reqwright_model::{Call, Claim, MarkId, OperationId, Value};
-use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use crate::compile::{Frame, Mode, Program};
-use crate::machine::{Machine, Trouble};
+use crate::compile::{Frame, Mode};
+use crate::machine::{Machine, Programs, Trouble};
 use crate::state::State;
 use crate::value::{Word, integer};
 
@@ -45,7 +42,7 @@ impl Step {
 pub struct Stepper<'m> {
     pub machine: &'m Machine<'m>,
     frame: Frame,
-    programs: FxHashMap<(Option<OperationId>, Mode), Arc<Program>>,
+    programs: Programs,
     /// Whether samples take in the integers of the state and of the call.
     follows_values: bool,
 }
@@ -53,7 +50,7 @@ pub struct Stepper<'m> {
 impl<'m> Stepper<'m> {
     pub(crate) fn new(machine: &'m Machine<'m>) -> Self {
         let frame = Frame::new(&machine.terms, machine.model.marks.len());
-        Self { machine, frame, programs: FxHashMap::default(), follows_values: false }
+        Self { machine, frame, programs: Programs::default(), follows_values: false }
     }
 
     /// Samples each choice among more than `breadth` values: at its ends, and around the integers

@@ -197,18 +197,20 @@ fn experiment(rig: &mut Rig, trial: &Trial, described: Option<&[State]>) -> Culp
         let told = rig.replay(&trial.start, &calls, Watch::EachStep);
         (told.deviation().is_some(), told.script().len() >= calls.len())
     });
-    let is_state_wrong = directed.is_some_and(|(deviated, _)| deviated)
-        || (0..BLIND_WALKS).any(|seed| goes_wrong_blind(rig, trial, &lead, seed));
-    rig.muted.pop();
-
     let describes_no_state =
         trial.deviation().flatten().is_some() || described.is_some_and(<[_]>::is_empty);
-    match (is_state_wrong, directed) {
-        (true, _) => Culprit::Action,
-        (false, Some((_, true))) if nearest.is_some() => Culprit::Query,
-        (false, _) if describes_no_state && nearest.is_none() => Culprit::Query,
-        (false, _) => Culprit::Either,
-    }
+    let culprit = match directed {
+        Some((true, _)) => Culprit::Action,
+        // What goes wrong on a walk may be another fault altogether, so it does not clear the query.
+        _ if (0..BLIND_WALKS).any(|seed| goes_wrong_blind(rig, trial, &lead, seed)) => {
+            Culprit::Either
+        }
+        Some((_, true)) if nearest.is_some() => Culprit::Query,
+        _ if describes_no_state && nearest.is_none() => Culprit::Query,
+        _ => Culprit::Either,
+    };
+    rig.muted.pop();
+    culprit
 }
 
 /// Whether other operations go wrong after `lead`, on a walk that mostly reuses its arguments.

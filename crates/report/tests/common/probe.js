@@ -7,9 +7,9 @@
  * @returns {string[]} the texts that a reader can see
  */
 function visibleTexts(page, selector) {
-  return [...page.querySelectorAll(selector)]
-    .filter((element) => element.checkVisibility())
-    .map((element) => /** @type {HTMLElement} */ (element).innerText);
+  const visible = [...page.querySelectorAll(selector)].filter((it) => it.checkVisibility());
+  // biome-ignore lint/performance/useDomNodeTextContent: hidden text must not count
+  return visible.map((element) => /** @type {HTMLElement} */ (element).innerText);
 }
 
 /**
@@ -53,7 +53,7 @@ function probe(view) {
     ],
     allows_scripts: allowsScripts(page),
   };
-  page.querySelectorAll("details").forEach((details) => (details.open = true));
+  for (const details of page.querySelectorAll("details")) details.open = true;
   return { ...seen, overflow: root.scrollWidth - root.clientWidth };
 }
 

@@ -1,1 +1,61 @@
-//! x
+//! Runs the commands that the docs show, and compares their output.
+//!
+//! A block after `<!-- file: NAME -->` is saved under that name. In a `console` block, a line of
+//! `...` stands for any lines.
+
+use crate::support::*;
+
+fn fits(expected: &[&str], actual: &[&str]) -> bool {
+    match expected {
+        [] => actual.is_empty(),
+        ["...", rest @ ..] => (0..=actual.len()).any(|skipped| fits(rest, &actual[skipped..])),
+        [line, rest @ ..] => actual.first() == Some(line) && fits(rest, &actual[1..]),
+    }
+}
+
+/// Runs a page's commands, and says how many there were.
+fn run_page(page: &str) -> usize {
+    let text = std::fs::read_to_string(repository().join(page)).unwrap();
+    let folder = Folder::with(&[]);
+    std::fs::create_dir_all(folder.path("examples/scheduler")).unwrap();
+    for file in ["Scheduler.mch", "scheduler.py", "reqwright.toml"] {
+        folder.write(&format!("examples/scheduler/{file}"), example(file));
+    }
+    let mut commands = 0;
+    for parts in text.split("```").collect::<Vec<_>>().chunks_exact(2) {
+        let (language, block) = parts[1].split_once('\n').unwrap();
+        let file = parts[0]
+            .trim_end()
+            .strip_suffix(" -->")
+            .and_then(|before| before.rsplit_once("<!-- file: "));
+        if let Some((_, name)) = file {
+            folder.write(name, block);
+        }
+        for session in format!("\n{block}").split("\n$ ").skip(1).filter(|_| language == "console")
+        {
+            let lines: Vec<_> = session.lines().collect();
+            let arguments = ["reqwright ", "cargo run --release -- "]
+                .iter()
+                .find_map(|start| lines[0].strip_prefix(start));
+            let ran = folder.run(arguments.unwrap());
+            let printed = ran.err + &ran.out;
+            assert!(
+                fits(&lines[1..], &printed.lines().collect::<Vec<_>>()),
+                "{page}: `{}` printed\n{printed}",
+                lines[0]
+            );
+            commands += 1;
+        }
+    }
+    commands
+}
+
+#[test]
+fn the_readme_is_true() {
+    assert!(run_page("README.md") > 0);
+}
+
+#[test]
+fn the_tutorial_is_true() {
+    assert!(run_page("docs/tutorial.md") > 0);
+}
