@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use reqwright_engine::{
     self as engine, Cause, FindingKind, Limit, Limits, Machine, Settings, State, Stepper, Trouble,
 };
-use reqwright_model::{Call, Model, OperationId, Role, Value};
+use reqwright_model::{Call, ExprKind, Model, OperationId, Role, Stmt, Value};
 
 use crate::reference::{Env, Fault, NoValue, Reference, Step, Steps};
 
@@ -20,7 +20,26 @@ pub struct Tally {
     pub defined: usize,
     pub faulty: usize,
     pub too_large: usize,
+    /// The engine met a limit where the reference did not.
+    pub limited: usize,
     pub explored: usize,
+    /// The operators and binders in the operations that were defined.
+    pub operators: BTreeSet<String>,
+}
+
+impl Tally {
+    fn note_operators(&mut self, statement: &Stmt) {
+        let mut pending = statement.expressions();
+        while let Some(expression) = pending.pop() {
+            self.operators.extend(match expression.kind {
+                ExprKind::Op(op, _) => format!("{op:?}").split('(').next().map(String::from),
+                ExprKind::Bind(binder, _) => Some(format!("Binder::{binder:?}")),
+                _ => None,
+            });
+            pending.extend(expression.children());
+        }
+        statement.children().into_iter().for_each(|child| self.note_operators(child));
+    }
 }
 
 /// What a plain breadth-first search finds.
@@ -45,8 +64,11 @@ pub fn compare(model: &Model, tally: &mut Tally) {
     let machine = &Machine::new(model, &Settings::default());
     let reference = Reference { model, sizes: machine.sizes() };
     let mut comparison = Comparison { machine, reference, stepper: machine.stepper(), tally };
+    let limited = comparison.tally.limited;
     comparison.steps();
-    if let Some(space) = search(&comparison.reference) {
+    if comparison.tally.limited == limited
+        && let Some(space) = search(&comparison.reference)
+    {
         comparison.tally.explored += 1;
         for (threads, caching) in [(1, true), (1, false), (2, true), (2, false)] {
             comparison.exploration(&space, Limits { threads, caching, ..Limits::default() });
@@ -152,6 +174,11 @@ impl Comparison<'_> {
             Cause::Assertion(_) => Fault::Assertion,
             Cause::Limit(_) => Fault::Unknown,
         });
+        if fault == Some(Fault::Unknown) {
+            eprintln!("{place}: {trouble:?}");
+            self.tally.limited += 1;
+            return None;
+        }
         // The reference does not run the other paths of a search that is undefined.
         let may_hide = expected.faults.contains(&Fault::Undefined);
         let agrees = fault.map_or(expected.faults.is_empty(), |fault| {
@@ -163,6 +190,7 @@ impl Comparison<'_> {
             return None;
         }
         self.tally.defined += 1;
+        self.tally.note_operators(&model[id].body);
         assert_eq!(self.plain(&steps), expected.steps, "{place}");
         for step in steps.iter().step_by(steps.len() / CALLS + 1) {
             let call = self.machine.call(step);

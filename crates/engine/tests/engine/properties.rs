@@ -22,20 +22,23 @@ fn agree(cases: u64, machine: fn(Random) -> String) -> Tally {
     assert!(failed.is_empty(), "the engine disagrees for the seeds {failed:?}");
     eprintln!("{tally:?}");
     assert!(tally.defined > tally.faulty + tally.too_large && tally.faulty > 0, "{tally:?}");
+    // A set that is guessed to be small and turns out huge is an honest limit, but must be rare.
+    assert!(tally.limited * 10_000 <= tally.defined, "{tally:?}");
     tally
 }
 
 #[test]
 fn expressions() {
-    agree(1_000, Random::expressions);
+    let (operators, binders) = (66, 6);
+    assert_eq!(agree(3_000, Random::expressions).operators.len(), operators + binders);
 }
 
 #[test]
 fn guards() {
-    agree(400, Random::guards);
+    agree(1_200, Random::guards);
 }
 
 #[test]
 fn statements() {
-    assert!(agree(200, Random::statements).explored >= 100);
+    assert!(agree(800, Random::statements).explored >= 400);
 }

@@ -1,7 +1,7 @@
 //! Statements and whole machines.
 
 use super::expression::fill;
-use super::{CARRIERS, Random, Ty, relation, set};
+use super::{CARRIERS, Random, Ty, pair, relation, set};
 
 type Variable = (String, Ty);
 
@@ -15,10 +15,17 @@ impl Random {
         self.large = self.one_in(2);
         let types = self.several(7, 9, |random| random.ty(2));
         self.machine(&types, |random, _| {
-            let ty =
-                if random.one_in(2) { set(&random.operand_type()) } else { random.operand_type() };
-            let (ty, depth) =
-                (random.pick(&[ty.clone(), ty, Ty::Bool]), random.pick(&[1, 2, 2, 3]));
+            let [a, b, c] = [0; 3].map(|_| random.operand_type());
+            let ty = match random.below(12) {
+                0..=2 => Ty::Bool,
+                3..=5 => a,
+                6 | 7 => set(&a),
+                8 => relation(&a, &a),
+                9 => relation(&Ty::Int, &a),
+                10 => set(&relation(&random.pick(&[a, Ty::Int]), &b)),
+                _ => relation(&random.pick(&[pair(&a, &c), a]), &pair(&b, &c)),
+            };
+            let depth = random.pick(&[1, 2, 2, 3]);
             format!("r <-- {} = r := {}", random.name("op"), random.expression(&ty, depth))
         })
     }
