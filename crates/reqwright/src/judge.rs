@@ -259,6 +259,8 @@ impl Judge<'_> {
         message: String,
         requirements: &[RequirementId],
     ) {
+        let gap = self.result.unjudged.last().map(|remark| format!(" (line {} was not judged, which may explain this)", remark.line));
+        let message = message + &gap.unwrap_or_default();
         let violation = Violation {
             line,
             kind,

@@ -282,16 +282,24 @@ impl<'m> Explorer<'m> {
         ControlFlow::Continue(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn add(&mut self, state: &[u64], parent: usize) -> ControlFlow<Limit> {
-        if let Some(vacancy) = self.table.vacancy(state) {
-            let most = self.limits.max_states.min(StateTable::CAPACITY);
-            if self.table.len() as u64 >= most {
-                return ControlFlow::Break(Limit::States(most));
-            }
-            self.table.insert(vacancy, state, parent);
+        if self.table.contains(state) {
+            ControlFlow::Continue(())
+        } else {
+            self.add_new(state, parent)
         }
-        ControlFlow::Continue(())
+    }
+
+    fn add_new(&mut self, state: &[u64], parent: usize) -> ControlFlow<Limit> {
+        let most = self.limits.max_states.min(StateTable::CAPACITY);
+        if self.table.len() as u64 >= most {
+            return ControlFlow::Break(Limit::States(most));
+        }
+        match self.table.insert(state, parent) {
+            Ok(()) => ControlFlow::Continue(()),
+            Err(_) => ControlFlow::Break(Limit::Memory(self.table.bytes())),
+        }
     }
 
     #[cold]

@@ -1,5 +1,11 @@
 //! The states found so far, in the order found.
 
+use memmap2::MmapMut;
+
+use crate::value::Bits;
+
+/// The table grows when its buckets hold this many states on average.
+const FULL: usize = 7;
 const EMPTY: u64 = 0;
 const INDEX_BITS: u64 = u32::MAX as u64;
 
@@ -17,14 +23,50 @@ pub fn same(a: &[u64], b: &[u64]) -> bool {
     a.iter().zip(b).all(|(a, b)| a == b)
 }
 
+/// The slots of one cache line. They fill from the front, and a full bucket spills into the next.
+type Bucket = [u64; 8];
+
+/// Zeroed buckets, on huge pages where the system has them: lookups land anywhere, and with small
+/// pages each would miss the address cache too.
+struct Buckets(MmapMut);
+
+impl Buckets {
+    fn new(count: usize) -> std::io::Result<Buckets> {
+        let pages = MmapMut::map_anon(count * size_of::<Bucket>())?;
+        #[cfg(target_os = "linux")]
+        let _ = pages.advise(memmap2::Advice::HugePage);
+        Ok(Buckets(pages))
+    }
+
+    #[inline]
+    fn all(&self) -> &[Bucket] {
+        bytemuck::cast_slice(&self.0)
+    }
+
+    /// Puts an entry in the first free slot from its bucket on.
+    #[inline]
+    fn place(&mut self, hash: u64, entry: u64) {
+        let buckets: &mut [Bucket] = bytemuck::cast_slice_mut(&mut self.0);
+        let mut at = hash as usize;
+        loop {
+            let bucket = &mut buckets[at & (buckets.len() - 1)];
+            let used = bucket.iter().filter(|&&slot| slot != EMPTY).count();
+            if let Some(slot) = bucket.get_mut(used) {
+                return *slot = entry;
+            }
+            at += 1;
+        }
+    }
+}
+
 pub struct StateTable {
     words: usize,
     states: Vec<u64>,
     /// The state from which each was first reached; for an initial state, itself.
     parents: Vec<u32>,
-    /// Open addressing. A state of one word is kept in its slot, inverted, which saves a second
-    /// cache miss; for a longer one the slot holds half its hash and its index plus 1.
-    slots: Vec<u64>,
+    /// A state of one word is kept in its slot, inverted, which saves a second cache miss; for a
+    /// longer one the slot holds half its hash and its index plus 1.
+    buckets: Buckets,
     /// Whether it holds the one state that would look like an empty slot.
     has_all_ones: bool,
 }
@@ -34,13 +76,8 @@ impl StateTable {
     pub const CAPACITY: u64 = INDEX_BITS - 1;
 
     pub fn new(words: usize) -> Self {
-        Self {
-            words,
-            states: Vec::new(),
-            parents: Vec::new(),
-            slots: vec![EMPTY; 1 << 8],
-            has_all_ones: false,
-        }
+        let buckets = Buckets::new(64).expect("there is one page of memory to be had");
+        Self { words, states: Vec::new(), parents: Vec::new(), buckets, has_all_ones: false }
     }
 
     pub fn len(&self) -> usize {
@@ -49,10 +86,10 @@ impl StateTable {
 
     /// The memory that it holds, or will hold when it next grows.
     pub fn bytes(&self) -> usize {
-        let growth = if self.len() * 10 >= self.slots.len() * 7 { 2 } else { 1 };
+        let growth = if self.len() >= self.buckets.all().len() * FULL * 31 / 32 { 2 } else { 1 };
         size_of_val(&self.states[..])
             + size_of_val(&self.parents[..])
-            + size_of_val(&self.slots[..]) * growth
+            + self.buckets.0.len() * growth
     }
 
     #[inline]
@@ -69,79 +106,79 @@ impl StateTable {
         path
     }
 
-    /// Reads the slots of states that are about to be looked up. These loads do not depend on each
-    /// other, so their cache misses overlap.
+    /// Reads the buckets of states that are about to be looked up. These loads do not depend on
+    /// each other, so their cache misses overlap.
     #[inline]
     pub fn warm(&self, states: &[u64]) {
-        let slot = |state| self.slots[hash(state) as usize & (self.slots.len() - 1)];
-        std::hint::black_box(
-            states.chunks_exact(self.words).fold(0, |sum, state| sum ^ slot(state)),
-        );
+        let buckets = self.buckets.all();
+        let first_slot = |state| buckets[hash(state) as usize & (buckets.len() - 1)][0];
+        let slots = states.chunks_exact(self.words).map(first_slot);
+        std::hint::black_box(slots.fold(0, |sum, slot| sum ^ slot));
     }
 
-    /// The empty slot where a state belongs, or `None` if it is there already.
-    #[inline]
-    pub fn vacancy(&self, state: &[u64]) -> Option<usize> {
-        if matches!(state, [u64::MAX]) && self.has_all_ones {
-            return None;
+    /// It compares a whole bucket without branching, since where in it a state lies is random.
+    #[inline(always)]
+    pub fn contains(&self, state: &[u64]) -> bool {
+        if matches!(state, [u64::MAX]) {
+            return self.has_all_ones;
         }
-        let hash = hash(state);
+        let (buckets, hash) = (self.buckets.all(), hash(state));
         let mut at = hash as usize;
         loop {
-            at &= self.slots.len() - 1;
-            let slot = self.slots[at];
+            let bucket = &buckets[at & (buckets.len() - 1)];
             let found = match state {
-                _ if slot == EMPTY => return Some(at),
-                [word] => slot == !word,
+                [word] => bucket.iter().fold(false, |found, &slot| found | (slot == !word)),
                 _ => {
-                    slot >> 32 == hash >> 32
-                        && same(self.state((slot & INDEX_BITS) as usize - 1), state)
+                    let is_alike = |slot: u64| slot != EMPTY && slot >> 32 == hash >> 32;
+                    let alike =
+                        bucket.iter().rfold(0, |bits, &slot| bits << 1 | i64::from(is_alike(slot)));
+                    let index = |bit| (bucket[bit as usize] & INDEX_BITS) as usize - 1;
+                    Bits(alike).any(|bit| same(self.state(index(bit)), state))
                 }
             };
-            if found {
-                return None;
+            if found || bucket[7] == EMPTY {
+                return found;
             }
             at += 1;
         }
     }
 
     #[inline]
-    fn entry(state: &[u64], index: usize) -> u64 {
-        match state {
+    fn place(&mut self, index: usize) {
+        let state = self.state(index);
+        let hash = hash(state);
+        let entry = match state {
             [word] => !word,
-            _ => hash(state) & !INDEX_BITS | (index as u64 + 1),
-        }
+            _ => hash & !INDEX_BITS | (index as u64 + 1),
+        };
+        self.buckets.place(hash, entry);
     }
 
-    #[inline]
-    pub fn insert(&mut self, vacancy: usize, state: &[u64], parent: usize) {
-        self.slots[vacancy] = Self::entry(state, self.len());
+    /// Adds a state that it does not contain. It fails if the system has no memory to grow into.
+    pub fn insert(&mut self, state: &[u64], parent: usize) -> std::io::Result<()> {
+        if self.len() >= self.buckets.all().len() * FULL {
+            self.grow()?;
+        }
+        self.states.try_reserve(state.len()).and(self.parents.try_reserve(1))?;
         self.has_all_ones |= matches!(state, [u64::MAX]);
         state.iter().for_each(|&word| self.states.push(word));
         self.parents.push(parent as u32);
-        if self.len() * 4 > self.slots.len() * 3 {
-            self.grow();
-        }
+        self.place(self.len() - 1);
+        Ok(())
     }
 
-    /// Rebuilds from the states, so that the old and new slots are never in memory together.
+    /// Rebuilds from the states, so that the old and new buckets are never in memory together.
     #[cold]
-    fn grow(&mut self) {
+    fn grow(&mut self) -> std::io::Result<()> {
         const BATCH: usize = 256;
-        let size = std::mem::take(&mut self.slots).len() * 2;
-        // Written rather than zeroed lazily: a page that is read first would fault twice.
-        self.slots = vec![std::hint::black_box(1); size];
-        self.slots.fill(EMPTY);
+        self.buckets = Buckets::new(self.buckets.all().len() * 2)?;
+        // A page that is read before it is written would fault twice.
+        self.buckets.0.fill(0);
         for start in (0..self.len()).step_by(BATCH) {
             let end = self.len().min(start + BATCH);
             self.warm(&self.states[start * self.words..end * self.words]);
-            for index in start..end {
-                let mut at = hash(self.state(index)) as usize & (size - 1);
-                while self.slots[at] != EMPTY {
-                    at = (at + 1) & (size - 1);
-                }
-                self.slots[at] = Self::entry(self.state(index), index);
-            }
+            (start..end).for_each(|index| self.place(index));
         }
+        Ok(())
     }
 }

@@ -290,7 +290,7 @@ impl Batch {
         for (end, _) in &mut self.ends {
             warmed = warm_ahead(table, &self.successors, words, warmed, *end as usize);
             for at in (start..*end as usize).step_by(words) {
-                if table.vacancy(&self.successors[at..at + words]).is_some() {
+                if !table.contains(&self.successors[at..at + words]) {
                     self.successors.copy_within(at..at + words, kept);
                     kept += words;
                 }

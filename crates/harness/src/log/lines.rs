@@ -88,6 +88,9 @@ fn other_format(first_line: &[u8]) -> Option<&'static str> {
     {
         return Some("the log is UTF-16; convert it, as with `iconv -f UTF-16 -t UTF-8`");
     }
+    if first_line.windows(3).any(|bytes| bytes == b"}\r{") {
+        return Some("the log's lines end in a bare CR; convert it, as with `tr '\\r' '\\n'`");
+    }
     let inside = first_line.trim_ascii().strip_prefix(b"[")?.trim_ascii_start();
     matches!(inside, [] | [b'{' | b']', ..]).then_some(
         "the log is one JSON array, not JSON Lines; put one object on each line, as with \

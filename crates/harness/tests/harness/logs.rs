@@ -117,6 +117,7 @@ fn a_file_of_another_format_is_named_and_not_judged() {
         (format!("[\n{event},\n{event}\n]").into_bytes(), "one JSON array"),
         (utf16(format!("\u{feff}{event}\n{event}")), "UTF-16"),
         (utf16(format!("{event}\n{event}")), "UTF-16"),
+        (format!("{event}\r{event}").into_bytes(), "bare CR"),
     ] {
         let entries = read(&project, log.as_slice());
         assert_eq!(entries.len(), 1);

@@ -72,7 +72,9 @@ fn other_events_are_counted_and_ignored() {
 #[test]
 fn an_unreadable_line_is_named_and_the_rest_is_judged() {
     assert_eq!(lines(&judge(&[ADD, r#"{"event": "ge"#, &get(1)]).exits(3), "unjudged"), [2]);
-    assert_eq!(lines(&judge(&["oops", &get(1)]).exits(1), "violations"), [2]);
+    let ran = judge(&["oops", &get(1)]).exits(1);
+    assert_eq!(lines(&ran, "violations"), [2]);
+    assert!(texts(ran.list("violations"), "message")[0].contains("line 1 was not judged"));
 }
 
 #[test]
