@@ -192,8 +192,9 @@ impl<'m> Generator<'m> {
                 }
                 _ => self.survey.rivals(machine, after, variable),
             };
-            let Some(showing) =
-                rivals.iter().find_map(|rival| distinguish(&mut self.stepper, after, rival, &[]))
+            let Some(showing) = rivals
+                .iter()
+                .find_map(|rival| distinguish(&mut self.stepper, after, rival, |_| true))
             else {
                 continue;
             };

@@ -8,12 +8,14 @@ mod generate;
 mod observation;
 mod search;
 mod survey;
+mod wander;
 
 pub use criterion::{Criterion, Objective, Rule, describe_mark, objectives};
 pub use generate::{Generator, Phase, Plan, PlannedStep, Status, Suite};
 pub use observation::{Thoroughness, distinguish, queries_after};
 pub use search::{Bounds, Route, Tree, route_to, search};
 pub use survey::{Reach, Survey, is_effective};
+pub use wander::Wanderer;
 
 /// How many values of a choice a search for tests tries, before it samples them.
 pub const BREADTH: u64 = 64;

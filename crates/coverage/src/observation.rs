@@ -4,7 +4,6 @@ use std::collections::VecDeque;
 
 use hashbrown::HashSet;
 use reqwright_engine::{State, Step, Stepper};
-use reqwright_model::OperationId;
 
 /// How many calls of one query are made after a step.
 const MAX_CALLS: usize = 8;
@@ -30,16 +29,18 @@ pub fn queries_after(
     let (mut chosen, mut calls, mut earlier) = (Vec::new(), Vec::new(), Vec::new());
     for query in model.operation_ids().filter(|&id| model[id].is_query()) {
         stepper.steps_of(query, state, &mut calls);
-        if calls.len() <= 1 {
-            chosen.append(&mut calls);
+        if model[query].parameters.is_empty() {
+            chosen.extend(calls.drain(..).take(1));
             continue;
         }
         if let Thoroughness::Full { turn } = thoroughness {
-            let offset = turn.wrapping_mul(MAX_CALLS) % calls.len();
+            let offset = turn.wrapping_mul(MAX_CALLS) % calls.len().max(1);
             calls.rotate_left(offset);
         }
         earlier.clear();
-        last.map(|(before, _)| stepper.steps_of(query, before, &mut earlier));
+        if last.and_then(|(before, _)| stepper.steps_of(query, before, &mut earlier)).is_some() {
+            add_calls_of(stepper, &earlier, state, &mut calls);
+        }
         let old_answers: HashSet<_> =
             earlier.iter().map(|call| (call.arguments(), call.results())).collect();
         let is_changed = |call: &Step| {
@@ -65,22 +66,38 @@ pub fn queries_after(
     chosen
 }
 
+/// Adds the steps from `state` that make the calls of `others`. A sample follows the values in its
+/// state, so it lacks those that only another state has.
+fn add_calls_of(stepper: &mut Stepper, others: &[Step], state: &State, steps: &mut Vec<Step>) {
+    let made: HashSet<_> =
+        steps.iter().map(|step| (step.operation, step.arguments().to_vec())).collect();
+    for other in
+        others.iter().filter(|other| !made.contains(&(other.operation, other.arguments().to_vec())))
+    {
+        stepper.steps_like(other, state, steps);
+    }
+}
+
 /// A shortest sequence of steps from `state` whose last results could not come about from `rival`,
-/// although every call is permitted there too. It never calls `without`.
+/// although every call is permitted there too. It takes only `usable` steps.
 pub fn distinguish(
     stepper: &mut Stepper,
     state: &State,
     rival: &State,
-    without: &[OperationId],
+    usable: impl Fn(&Step) -> bool,
 ) -> Option<Vec<Step>> {
     let model = stepper.machine.model;
     let mut queue = VecDeque::from([(state.clone(), vec![rival.clone()], Vec::new())]);
     let (mut seen, mut steps, mut answers) = (HashSet::new(), Vec::new(), Vec::new());
     let mut comparisons = 0..MAX_COMPARISONS;
     while let Some((state, rivals, path)) = queue.pop_front() {
-        stepper.steps(&state, &mut steps);
+        if stepper.steps(&state, &mut steps).is_some() {
+            answers.clear();
+            stepper.steps(&rivals[0], &mut answers);
+            add_calls_of(stepper, &answers, &state, &mut steps);
+        }
         steps.sort_by_key(|step: &Step| !model[step.operation].is_query());
-        for step in steps.drain(..).filter(|step| !without.contains(&step.operation)) {
+        for step in steps.drain(..).filter(&usable) {
             comparisons.next()?;
             answers.clear();
             let mut is_permitted = |rival| {

@@ -6,10 +6,13 @@ use hashbrown::HashMap;
 use reqwright_engine::{Exploration, Limit, Machine, State, Step, Trouble};
 use reqwright_model::{MarkId, MarkKind, VarId};
 
-use crate::{BREADTH, Bounds, Route, Tree, search};
+use crate::wander::shorten;
+use crate::{BREADTH, Bounds, Route, Tree, Wanderer, search};
 
 /// Once every mark has a route, the search for better ones ends at this many steps.
 const POLISH_TRANSITIONS: u64 = 200_000;
+const DIVE_TRANSITIONS: u64 = 1_000_000;
+const DIVE_DEPTHS: [usize; 6] = [50, 50, 200, 200, 200, 2_000];
 const FULL_BREADTH: u64 = 1 << 24;
 const MAX_DONORS: usize = 4;
 
@@ -56,13 +59,13 @@ impl Survey {
                     Some(Reach::Found { route: route.clone(), forced: false, effective: false });
             }
         }
-        for mark in model.mark_ids() {
+        let was_reached = |mark: MarkId| {
             let is_write = |&id: &MarkId| matches!(model[id].kind, MarkKind::Write(_));
-            let place = model.enclosing(mark).find(|id| !is_write(id)).unwrap_or(mark);
+            explored.reached[model.enclosing(mark).find(|id| !is_write(id)).unwrap_or(mark).index()]
+        };
+        for mark in model.mark_ids() {
             let settled = match &initial_doubt {
-                _ if explored.limits.is_empty() && !explored.reached[place.index()] => {
-                    Reach::Infeasible
-                }
+                _ if explored.limits.is_empty() && !was_reached(mark) => Reach::Infeasible,
                 _ if model[mark].operation.is_some() => continue,
                 Some(doubt) => Reach::Unknown(Limit::Trouble(doubt.clone())),
                 None => Reach::Infeasible,
@@ -71,12 +74,24 @@ impl Survey {
         }
         let mut survey = Survey { initial, initial_doubt, reach, donors: HashMap::new() };
 
-        let mut ending = survey.look(machine, BREADTH, bounds, progress);
-        let was_sampled =
-            matches!(ending, Some(Limit::Trouble(_))) || survey.initial.len() > BREADTH as usize;
-        if was_sampled && survey.reach.iter().any(Option::is_none) {
-            ending = survey.look(machine, FULL_BREADTH, bounds, progress);
+        // Where the explorer ran out of room, a search that goes the same way is of no use.
+        let is_roomy = explored.limits.iter().all(|limit| matches!(limit, Limit::Trouble(_)));
+        let promising: Vec<_> =
+            model.mark_ids().map(|mark| is_roomy || was_reached(mark)).collect();
+        let is_missing = |survey: &Survey| {
+            survey.reach.iter().zip(&promising).any(|(reach, &hope)| hope && reach.is_none())
+        };
+        let mut ending = survey.look(machine, BREADTH, bounds, &promising, progress);
+        let was_sampled = ending.is_some() || survey.initial.len() > BREADTH as usize;
+        if was_sampled && is_missing(&survey) {
+            survey.dive(machine, bounds, progress);
         }
+        if was_sampled && is_missing(&survey) {
+            ending = survey.look(machine, FULL_BREADTH, bounds, &promising, progress);
+        } else if !is_roomy {
+            survey.dive(machine, bounds, progress);
+        }
+        let ending = ending.or(explored.limits.last().filter(|_| !is_roomy).cloned());
         let ending = ending.or(survey.initial_doubt.clone().map(Limit::Trouble));
         let rest = ending.map_or(Reach::Infeasible, Reach::Unknown);
         survey
@@ -115,6 +130,7 @@ impl Survey {
         machine: &Machine,
         breadth: u64,
         bounds: Bounds,
+        promising: &[bool],
         progress: &mut dyn FnMut(usize),
     ) -> Option<Limit> {
         let (count, half) = (self.initial.len(), breadth as usize / 2);
@@ -122,8 +138,9 @@ impl Survey {
         let starts: Vec<_> =
             self.starts().enumerate().filter(at_an_end).map(|(_, state)| state).collect();
         let mut is_open: Vec<_> = self.reach.iter().map(Option::is_none).collect();
-        let mut missing = is_open.iter().filter(|&&open| open).count();
-        let (mut open, mut transitions) = (missing, 0);
+        let mut missing =
+            is_open.iter().zip(promising).filter(|(open, hope)| **open && **hope).count();
+        let (mut open, mut transitions) = (is_open.iter().filter(|&&open| open).count(), 0);
         let visit = |tree: &Tree, node: usize, steps: &mut Vec<Step>| {
             progress(missing);
             for step in steps.iter() {
@@ -131,22 +148,11 @@ impl Survey {
                     if !is_open[mark.index()] {
                         continue;
                     }
-                    self.note_donor(machine, tree.state(node), step);
-                    let forced = steps
-                        .iter()
-                        .all(|other| !other.same_call(step) || other.marks.contains(&mark));
-                    let effective = is_effective(machine, tree.state(node), step, mark);
-                    let reach = &mut self.reach[mark.index()];
-                    missing -= usize::from(reach.is_none());
-                    if !matches!(reach, Some(Reach::Found { forced: f, effective: e, .. }) if (*e, *f) >= (effective, forced))
-                    {
-                        *reach = Some(Reach::Found {
-                            route: tree.route(node).then(step),
-                            forced,
-                            effective,
-                        });
-                    }
-                    if forced && effective {
+                    missing -=
+                        usize::from(promising[mark.index()] && self.reach[mark.index()].is_none());
+                    if self.offer(machine, mark, (tree.state(node), step), steps, || {
+                        tree.route(node).then(step)
+                    }) {
                         is_open[mark.index()] = false;
                         open -= 1;
                     }
@@ -157,6 +163,83 @@ impl Survey {
             if done { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         };
         search(&mut machine.stepper().sampling(breadth), starts, bounds, visit).err().flatten()
+    }
+
+    /// Keeps the route to a step if it is the best yet for the mark, and says whether none can be
+    /// better. `siblings` are the steps from the same state.
+    fn offer(
+        &mut self,
+        machine: &Machine,
+        mark: MarkId,
+        (from, step): (&State, &Step),
+        siblings: &[Step],
+        route: impl FnOnce() -> Route,
+    ) -> bool {
+        self.note_donor(machine, from, step);
+        let forced =
+            siblings.iter().all(|other| !other.same_call(step) || other.marks.contains(&mark));
+        let effective = is_effective(machine, from, step, mark);
+        let reach = &mut self.reach[mark.index()];
+        let best = match reach {
+            Some(Reach::Found { forced, effective, .. }) => Some((*effective, *forced)),
+            _ => None,
+        };
+        if best < Some((effective, forced)) {
+            *reach = Some(Reach::Found { route: route(), forced, effective });
+        }
+        forced && effective
+    }
+
+    /// Walks the model at random, for marks that lie deeper than a breadth-first search gets.
+    fn dive(&mut self, machine: &Machine, bounds: Bounds, progress: &mut dyn FnMut(usize)) {
+        let (mut wanderer, mut stepper) =
+            (Wanderer::new(machine, 0), machine.stepper().sampling(BREADTH));
+        let mut transitions = 0;
+        for depth in
+            DIVE_DEPTHS.map(|depth| depth.min(bounds.max_states as usize)).into_iter().cycle()
+        {
+            let missing = self.reach.iter().filter(|reach| reach.is_none()).count();
+            let start = wanderer
+                .random
+                .choice(&self.initial)
+                .filter(|_| missing > 0 && transitions < DIVE_TRANSITIONS);
+            let Some((start, _)) = start else { return };
+            let mut route = Route { start: start.clone(), steps: Vec::new() };
+            progress(missing);
+            wanderer.change_taste();
+            while route.steps.len() < depth && transitions < DIVE_TRANSITIONS {
+                let (state, mut queries) = (route.end().clone(), Vec::new());
+                let steps = wanderer.options(&state);
+                let model = machine.model;
+                for id in model
+                    .operation_ids()
+                    .filter(|&id| model[id].is_query() && model[id].parameters.is_empty())
+                {
+                    stepper.steps_of(id, &state, &mut queries);
+                }
+                transitions += steps.len() as u64 + 1;
+                for (step, siblings) in [&steps, &queries]
+                    .into_iter()
+                    .flat_map(|all| all.iter().map(move |step| (step, all)))
+                {
+                    for &mark in &step.marks {
+                        if self.reach[mark.index()].is_none() {
+                            let effective = is_effective(machine, &state, step, mark);
+                            let wanted = |from: &State, step: &Step| {
+                                step.marks.contains(&mark)
+                                    && (!effective || is_effective(machine, from, step, mark))
+                            };
+                            let short = || shorten(&mut stepper, route.clone().then(step), wanted);
+                            self.offer(machine, mark, (&state, step), siblings, short);
+                        }
+                    }
+                }
+                let Some(step) = wanderer.choose(&state, &steps, |step| step.next != state) else {
+                    break;
+                };
+                route.steps.push(step.clone());
+            }
+        }
     }
 
     fn note_donor(&mut self, machine: &Machine, before: &State, step: &Step) {

@@ -15,7 +15,9 @@ mod term;
 mod value;
 
 pub use compile::Cause;
-pub use explore::{Exploration, Finding, FindingKind, Limit, Limits, Progress, STACK_BYTES, explore};
+pub use explore::{
+    Exploration, Finding, FindingKind, Limit, Limits, Progress, STACK_BYTES, explore,
+};
 pub use machine::{Machine, Trouble};
 pub use setup::Settings;
 pub use state::State;

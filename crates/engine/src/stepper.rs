@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 use crate::compile::{Frame, Mode};
 use crate::machine::{Machine, Programs, Trouble};
 use crate::state::State;
-use crate::value::{Word, integer};
+use crate::value::Word;
 
 type Words = SmallVec<[Word; 6]>;
 
@@ -43,21 +43,28 @@ pub struct Stepper<'m> {
     pub machine: &'m Machine<'m>,
     frame: Frame,
     programs: Programs,
-    /// Whether samples take in the integers of the state and of the call.
-    follows_values: bool,
 }
 
 impl<'m> Stepper<'m> {
     pub(crate) fn new(machine: &'m Machine<'m>) -> Self {
         let frame = Frame::new(&machine.terms, machine.model.marks.len());
-        Self { machine, frame, programs: Programs::default(), follows_values: false }
+        Self { machine, frame, programs: Programs::default() }
     }
 
-    /// Samples each choice among more than `breadth` values: at its ends, and around the integers
-    /// of the model, the state and the call.
+    /// Samples each choice among more than `breadth` values: at its ends, and around the values of
+    /// the model and the state.
     pub fn sampling(mut self, breadth: u64) -> Self {
-        (self.frame.breadth, self.follows_values) = (breadth.min(self.frame.breadth), true);
+        self.frame.breadth = breadth.min(self.frame.breadth);
         self.frame.max_outcomes = self.frame.max_outcomes.min((breadth * breadth) as usize);
+        self.frame.hints = self.machine.packing.layouts.iter().cloned().enumerate().collect();
+        self
+    }
+
+    /// Adds random values to samples, and gives a few hundred of an operation's steps, at random.
+    pub fn at_random(mut self, seed: u64) -> Self {
+        const MAX_OUTCOMES: usize = 256;
+        (self.frame.random, self.frame.max_outcomes) =
+            (Some(fastrand::Rng::with_seed(seed)), MAX_OUTCOMES);
         self
     }
 
@@ -70,16 +77,6 @@ impl<'m> Stepper<'m> {
     ) -> Option<Trouble> {
         let Self { machine, frame, programs, .. } = self;
         machine.packing.load(&state.0, frame);
-        if self.follows_values {
-            let given_to = operation.iter().flat_map(|&id| &machine.model[id].parameters);
-            let layouts = machine.packing.layouts.iter().zip(&frame.slots);
-            let layouts = layouts.chain(given_to.map(|id| &machine.layouts[id.index()]).zip(given));
-            let integers = layouts.filter(|(layout, _)| layout.is_int());
-            frame.hints.clear();
-            frame.hints.extend(
-                integers.filter_map(|(_, &word)| integer::as_bound(&machine.terms.store, word)),
-            );
-        }
         let program =
             programs.entry((operation, mode)).or_insert_with(|| machine.program(operation, mode));
         let outcome = program.run(frame, given);

@@ -9,7 +9,7 @@ mod mismatch;
 
 use hashbrown::HashSet;
 use reqwright_engine::{Cause, Machine, State, Step, Stepper, Trouble};
-use reqwright_model::{Call, Claim, Span, Value};
+use reqwright_model::{Call, Claim, OperationId, Span, Value};
 
 pub use history::{History, Transition, common_marks};
 pub use mismatch::{bearing_on, differing_results, nearest};
@@ -95,14 +95,34 @@ impl<'m> Oracle<'m> {
 
     /// The steps that the model allows for a call, whatever their results; a sample if they are many.
     pub fn allowed(&mut self, call: &Call) -> Vec<Transition> {
-        let mut allowed = Vec::new();
-        for from in &self.candidates {
+        let ways = self.candidates.clone().into_iter().flat_map(|from| {
+            self.allowed_from(&from, call)
+                .into_iter()
+                .map(move |step| Transition { from: from.clone(), step })
+        });
+        ways.collect()
+    }
+
+    /// The same, from one state.
+    pub fn allowed_from(&mut self, state: &State, call: &Call) -> Vec<Step> {
+        let mut steps = Vec::new();
+        self.glance.steps_for(call, &[], state, &mut steps);
+        steps
+    }
+
+    /// Takes in that the operation may have been called, with arguments that were not seen.
+    pub fn allow_for(&mut self, operation: OperationId) {
+        for at in 0..self.candidates.len() {
             self.steps.clear();
-            self.glance.steps_for(call, &[], from, &mut self.steps);
-            allowed
-                .extend(self.steps.drain(..).map(|step| Transition { from: from.clone(), step }));
+            let trouble = self.exact.steps_of(operation, &self.candidates[at], &mut self.steps);
+            self.doubt = self.doubt.take().or(trouble.filter(|trouble| !trouble.is_fault()));
+            self.candidates.extend(self.steps.drain(..).map(|step| step.next));
+            if self.candidates.len() > MAX_CANDIDATES * 10 {
+                self.doubt.get_or_insert(too_many(self.exact.machine.model[operation].span));
+                break;
+            }
         }
-        allowed
+        self.tidy(self.exact.machine.model[operation].span);
     }
 
     /// Judges a call that has returned. A result that is `None` was not seen.

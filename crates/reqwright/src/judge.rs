@@ -23,6 +23,8 @@ pub struct Judgement {
     pub events: u64,
     pub judged: u64,
     pub ignored: u64,
+    /// The events that came with a result.
+    pub results: u64,
     pub violation_count: u64,
     pub violations: Vec<Violation>,
     pub unjudged_count: u64,
@@ -74,6 +76,7 @@ impl Session<'_> {
             oracle: Oracle::new(&self.machine),
             on_violation,
             latest: f64::MIN,
+            first_with_results: None,
             broken: Vec::new(),
             result: Judgement {
                 format: JUDGEMENT_FORMAT,
@@ -81,6 +84,7 @@ impl Session<'_> {
                 events: 0,
                 judged: 0,
                 ignored: 0,
+                results: 0,
                 violation_count: 0,
                 violations: Vec::new(),
                 unjudged_count: 0,
@@ -95,9 +99,19 @@ impl Session<'_> {
             if line.line % 4096 == 0 {
                 progress(&|| format!("judging: {}", counted(judge.result.events, "event")));
             }
+            if matches!(line.entry, LogEntry::Unreadable(_)) {
+                reader
+                    .mentioned()
+                    .into_iter()
+                    .for_each(|operation| judge.oracle.allow_for(operation));
+            }
             judge.take(line, &|carrier, index| {
                 reader.member_name(carrier, index).map(str::to_owned)
             });
+        }
+        if let Some(line) = judge.first_with_results.filter(|_| judge.result.results == 0) {
+            let message = "no event has a result, so only preconditions and the invariant were checked; a result goes in the field `result`".to_owned();
+            judge.result.warnings.push(Remark { line, message });
         }
         match reader.failure() {
             Some(why) if judge.result.events == 0 => {
@@ -116,6 +130,8 @@ struct Judge<'j> {
     on_violation: &'j mut dyn FnMut(&Violation),
     /// The latest time so far.
     latest: f64,
+    /// The first line whose operation has results.
+    first_with_results: Option<u64>,
     /// The conjuncts of the invariant that are broken now, and have been reported.
     broken: Vec<reqwright_model::Span>,
     result: Judgement,
@@ -136,6 +152,7 @@ impl Judge<'_> {
                 self.violation(line, "precondition", message, &self.guarded_by(operation));
             }
             LogEntry::WrongResult { call, why } => {
+                self.result.results += 1;
                 let verdict = self.oracle.observe_wrong(&call);
                 self.conclude(line, &call, Err(why), verdict, names);
             }
@@ -143,6 +160,9 @@ impl Judge<'_> {
                 if let Some(time) = time {
                     self.note_time(line, time);
                 }
+                self.first_with_results =
+                    self.first_with_results.or((!results.is_empty()).then_some(line));
+                self.result.results += u64::from(results.iter().any(Option::is_some));
                 let verdict = self.oracle.observe(&call, &results);
                 self.conclude(line, &call, Ok(&results), verdict, names);
             }
@@ -259,7 +279,9 @@ impl Judge<'_> {
         message: String,
         requirements: &[RequirementId],
     ) {
-        let gap = self.result.unjudged.last().map(|remark| format!(" (line {} was not judged, which may explain this)", remark.line));
+        let gap = self.result.unjudged.last().map(|remark| {
+            format!(" (line {} was not judged, which may explain this)", remark.line)
+        });
         let message = message + &gap.unwrap_or_default();
         let violation = Violation {
             line,

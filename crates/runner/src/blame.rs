@@ -1,21 +1,19 @@
 //! Decides which step of a failing trial is at fault, and so which requirements fail.
 //!
-//! When a query gives a wrong answer, either the step before it left a wrong state or the query
-//! misreports a right one. Experiments that do without the query tell the two apart.
+//! The call that goes wrong need not be the one at fault: an earlier step may have left a wrong
+//! state that nothing showed at the time. The earliest step that is shown to have done so is blamed.
 
 use std::collections::BTreeSet;
 
-use reqwright_coverage::{Phase, distinguish, route_to};
-use reqwright_engine::{State, Step};
-use reqwright_model::{Call, MarkId, OperationId, RequirementId, VarId};
-use reqwright_oracle::{Transition, bearing_on, differing_results};
+use reqwright_engine::State;
+use reqwright_model::{BreakdownKind, MarkId, OperationId, RequirementId, Role, VarId};
+use reqwright_oracle::{bearing_on, differing_results};
 
-use crate::rig::{Rig, Trial, Watch};
+use crate::inquiry::{Blind, Inquiry, Probe, Rival};
+use crate::rig::{Rig, Trial};
 
-/// How many states are tried, to find those that a wrong answer describes.
-const MAX_VARIANTS: usize = 300_000;
-const BLIND_WALKS: u64 = 12;
-const BLIND_STEPS: usize = 16;
+/// How many actions before the failing call are examined.
+const MAX_EXAMINED: usize = 12;
 
 #[derive(Clone, Debug, Default)]
 pub struct Blame {
@@ -26,43 +24,82 @@ pub struct Blame {
     pub failed: Vec<RequirementId>,
     /// Requirements whose steps may be at fault instead, for all that the experiments show.
     pub suspected: Vec<RequirementId>,
+    /// Earlier steps in which an omitted write would be the very same behaviour.
+    pub(crate) inseparable: Vec<Blame>,
+    /// The query that showed the fault, if nothing has cleared it.
+    pub(crate) uncleared_query: Option<Box<Blame>>,
 }
 
-#[derive(PartialEq)]
-enum Culprit {
-    Action,
-    Query,
-    Either,
+impl Blame {
+    pub(crate) fn or_else(mut self, other: Blame) -> Blame {
+        self.suspected.extend(other.failed);
+        self
+    }
 }
 
 pub fn blame(rig: &mut Rig, trial: &Trial) -> Blame {
     let model = rig.machine.model;
     let Some(last) = trial.exchanges.len().checked_sub(1) else { return on(rig, trial, None, &[]) };
-    let (exchange, allowed) = (&trial.exchanges[last], &trial.history.layers[last]);
-    let differing = differing_results(rig.machine, allowed, &exchange.results);
+    let exchange = &trial.exchanges[last];
+    let differing = differing_results(rig.machine, &trial.history.layers[last], &exchange.results);
     let mut blame = on(rig, trial, Some(last), &differing);
-    let is_hang = rig.timeouts > 0 && trial.deviation().flatten().is_some();
-    let passing = (!is_hang).then(|| by_another_way(rig, trial)).flatten();
-    if model[exchange.call.operation].is_query() {
+    let is_hang = trial.deviation().flatten().is_some_and(|it| it.kind == BreakdownKind::Timeout);
+    let mut inquiry = Inquiry { rig, trial };
+    let passing = (!is_hang).then(|| inquiry.by_another_way()).flatten();
+    let is_action = |&at: &usize| !model[trial.exchanges[at].call.operation].is_query();
+    let mut earlier = (0..last).rev().filter(is_action).map(Some).chain([None]);
+    let mut broken = Vec::new();
+    let reads_state =
+        model[exchange.call.operation].body.reads().iter().any(|&id| model[id].role == Role::State);
+    if !is_action(&last) && reads_state {
+        let action = earlier.next().flatten();
         let sources =
             differing.iter().flat_map(|&result| model.sources_of(exchange.call.operation, result));
-        let of_action = on(rig, trial, trial.last_action(model), &Vec::from_iter(sources));
-        let described = described_states(rig, trial);
-        let culprit = if passing.is_some() {
-            Culprit::Action
-        } else {
-            experiment(rig, trial, described.as_deref())
+        let of_action = on(inquiry.rig, trial, action, &Vec::from_iter(sources));
+        let described = inquiry.described_states();
+        blame = match passing {
+            Some(_) => of_action,
+            None => action_or_query(&mut inquiry, action, described.as_deref(), of_action, blame),
         };
-        if culprit != Culprit::Query {
-            let of_query = std::mem::replace(&mut blame, of_action);
-            blame
-                .suspected
-                .extend(of_query.failed.into_iter().filter(|_| culprit == Culprit::Either));
-            blame.failed.extend(broken_in_all(
-                rig,
-                exchange.call.operation,
-                &described.unwrap_or_default(),
-            ));
+        if blame.operation != Some(exchange.call.operation) {
+            broken =
+                broken_in_all(inquiry.rig, exchange.call.operation, &described.unwrap_or_default());
+        }
+    }
+
+    // An omitted write that only the failing way can show is the same behaviour as a fault there.
+    // So is a hidden write in a branch that a passing way to the same state does not take.
+    let is_the_difference = |step: Option<usize>| {
+        step.zip(passing.as_ref()).is_some_and(|(at, passing)| {
+            let queries = model.operations.iter().filter(|operation| operation.is_query());
+            let is_hidden = |id| queries.clone().all(|query| !query.body.reads().contains(id));
+            let frame = &model[trial.exchanges[at].call.operation].writes;
+            frame.iter().any(is_hidden) && passing.position_of(&trial.marks(step)).is_none()
+        })
+    };
+    let may_write = |step: Option<usize>, rival: &Rival| {
+        step.is_some_and(|at| {
+            rival
+                .variables
+                .iter()
+                .all(|id| model[trial.exchanges[at].call.operation].writes.contains(id))
+        })
+    };
+    let mut unexplained = None;
+    let mut inseparable = Vec::new();
+    for step in earlier.take(MAX_EXAMINED) {
+        match inquiry.probe(step, &[]) {
+            Probe::Wrong(rival) => {
+                blame = on(inquiry.rig, trial, step, &rival.variables);
+                inseparable.clear();
+            }
+            Probe::Open(rival)
+                if rival.is_omission || (is_the_difference(step) && may_write(step, &rival)) =>
+            {
+                inseparable.push(on(inquiry.rig, trial, step, &rival.variables));
+            }
+            Probe::NoRival if is_the_difference(step) => unexplained = unexplained.or(step),
+            Probe::Open(_) | Probe::Right | Probe::NoRival => {}
         }
     }
     if let Some(passing) = passing {
@@ -72,9 +109,51 @@ pub fn blame(rig: &mut Rig, trial: &Trial) -> Blame {
                 .filter(|&at| !model[trial.exchanges[at].call.operation].is_query());
             actions.flat_map(|at| bearing_on(model, &trial.marks(Some(at)), &[])).collect()
         };
+        if passing.position_of(&blame.marks).is_some() {
+            let culprit = (!inseparable.is_empty()).then(|| inseparable.remove(0));
+            if let Some(culprit) =
+                culprit.or(unexplained.map(|at| on(inquiry.rig, trial, Some(at), &[])))
+            {
+                blame = culprit.or_else(blame);
+            }
+        }
         blame.suspected.extend(hit(trial).difference(&hit(&passing)));
     }
-    blame
+    blame.failed.extend(broken);
+    Blame { inseparable, ..blame }
+}
+
+/// Either the last action left a wrong state, or the failing query misreports a right one.
+fn action_or_query(
+    inquiry: &mut Inquiry,
+    action: Option<usize>,
+    described: Option<&[State]>,
+    of_action: Blame,
+    of_query: Blame,
+) -> Blame {
+    let probe = inquiry.probe(action, described.unwrap_or_default());
+    let rival = match &probe {
+        Probe::Wrong(_) => return of_action,
+        Probe::Open(rival) => Some(&rival.state),
+        Probe::Right | Probe::NoRival => None,
+    };
+    let broke_down = inquiry.trial.deviation().flatten().is_some();
+    // A wrong answer at the very start is put down to the initialisation, unless arguments choose it.
+    let has_arguments =
+        inquiry.trial.exchanges.last().is_some_and(|last| !last.call.arguments.is_empty());
+    let describes_no_state = match action {
+        Some(_) => described.is_some_and(<[_]>::is_empty),
+        None => has_arguments,
+    };
+    match (inquiry.walk_blind(rival), probe) {
+        (Blind::QueryAgain, _) | (Blind::Nothing, Probe::Right) => of_query,
+        (Blind::Nothing, Probe::NoRival) if broke_down || describes_no_state => {
+            of_query.or_else(of_action)
+        }
+        // What goes wrong on a walk may be another fault altogether, so it does not clear the query.
+        _ => Blame { uncleared_query: Some(Box::new(of_query.clone())), ..of_action }
+            .or_else(of_query),
+    }
 }
 
 /// The blame for a fault in `variables` that an exchange, or the initialisation, has caused.
@@ -94,66 +173,8 @@ pub fn on(rig: &Rig, trial: &Trial, exchange: Option<usize>, variables: &[VarId]
         operation: exchange.map(|at| trial.exchanges[at].call.operation),
         marks,
         failed,
-        suspected: Vec::new(),
+        ..Blame::default()
     }
-}
-
-fn expected_state(trial: &Trial) -> Option<&State> {
-    trial.history.layers.last()?.first().map(|Transition { from, .. }| from)
-}
-
-/// A trial in which the failing call goes right in the same state of the model.
-fn by_another_way(rig: &mut Rig, trial: &Trial) -> Option<Trial> {
-    let (machine, target, failing) =
-        (rig.machine, expected_state(trial)?, &trial.exchanges.last()?.call);
-    let action = trial.last_action(machine.model).filter(|&at| at + 1 < trial.exchanges.len());
-    let suspect = action.map(|at| trial.marks(Some(at)));
-    let origin = &trial.live_origins().next()?.0;
-    [None, suspect]
-        .into_iter()
-        .enumerate()
-        .filter(|(at, avoided)| *at == 0 || avoided.is_some())
-        .find_map(|(_, avoided)| {
-            let usable = |step: &Step| {
-                avoided
-                    .as_ref()
-                    .is_none_or(|marks| !marks.iter().all(|mark| step.marks.contains(mark)))
-            };
-            let steps = match origin == target {
-                true => Vec::new(),
-                false => {
-                    route_to(&mut rig.stepper, [origin.clone()], usable, |_, step| {
-                        step.next == *target && usable(step)
-                    })?
-                    .steps
-                }
-            };
-            let calls: Vec<_> =
-                steps.iter().map(|step| machine.call(step)).chain([failing.clone()]).collect();
-            let other = (calls != trial.script())
-                .then(|| rig.replay(&trial.start, &calls, Watch::Never))?;
-            let arrived =
-                other.exchanges.len() == calls.len() && expected_state(&other) == Some(target);
-            (arrived && other.ending.is_none()).then_some(other)
-        })
-}
-
-/// The states in which the failing query would have been right, if they can all be found.
-fn described_states(rig: &mut Rig, trial: &Trial) -> Option<Vec<State>> {
-    let (machine, exchange) = (rig.machine, trial.exchanges.last()?);
-    let operation = exchange.call.operation;
-    let results = machine.model[operation].results.iter().filter(|_| !exchange.results.is_empty());
-    let read: BTreeSet<_> =
-        results.flat_map(|&result| machine.model.sources_of(operation, result)).collect();
-    let mut states =
-        machine.variants(expected_state(trial)?, &Vec::from_iter(read), MAX_VARIANTS)?;
-    let mut steps = Vec::new();
-    states.retain(|state| {
-        steps.clear();
-        rig.stepper.steps_for(&exchange.call, &exchange.results, state, &mut steps);
-        !steps.is_empty()
-    });
-    Some(states)
 }
 
 /// The requirements whose invariants, as far as the query shows them, all these states break.
@@ -163,73 +184,8 @@ fn broken_in_all(rig: &mut Rig, query: OperationId, states: &[State]) -> Vec<Req
     rig.oracle.start(states.iter().cloned(), None);
     let broken =
         rig.oracle.broken_invariants().into_iter().filter(|_| rig.oracle.doubt().is_none());
-    let is_shown = |variable: &VarId| {
-        read.contains(variable) || model[*variable].role != reqwright_model::Role::State
-    };
+    let is_shown =
+        |variable: &VarId| read.contains(variable) || model[*variable].role != Role::State;
     let shown = broken.filter(|claim| claim.predicate.free_variables().iter().all(is_shown));
     shown.flat_map(|claim| claim.requirements.iter().copied()).collect()
-}
-
-fn experiment(rig: &mut Rig, trial: &Trial, described: Option<&[State]>) -> Culprit {
-    let machine = rig.machine;
-    let (Some(expected), Some(failing)) = (expected_state(trial), trial.exchanges.last()) else {
-        return Culprit::Either;
-    };
-    let query = failing.call.operation;
-    let lead: Vec<Call> =
-        trial.script().into_iter().filter(|call| call.operation != query).collect();
-    rig.muted.push(query);
-    let muted = rig.muted.clone();
-
-    // The state that the query describes, and the state that the action may have left as it was.
-    let before = trial
-        .last_action(machine.model)
-        .and_then(|at| trial.history.layers[at].first())
-        .map(|way| &way.from);
-    let nearest = described.into_iter().flatten().min_by_key(|state| {
-        machine.variables().iter().filter(|&&id| !machine.agree(state, expected, id)).count()
-    });
-    let rival = nearest.or(before).filter(|rival| *rival != expected);
-    let telling = rival.and_then(|rival| distinguish(&mut rig.stepper, expected, rival, &muted));
-    let directed = telling.map(|steps| {
-        let calls: Vec<_> =
-            lead.iter().cloned().chain(steps.iter().map(|step| machine.call(step))).collect();
-        let told = rig.replay(&trial.start, &calls, Watch::EachStep);
-        (told.deviation().is_some(), told.script().len() >= calls.len())
-    });
-    let describes_no_state =
-        trial.deviation().flatten().is_some() || described.is_some_and(<[_]>::is_empty);
-    let culprit = match directed {
-        Some((true, _)) => Culprit::Action,
-        // What goes wrong on a walk may be another fault altogether, so it does not clear the query.
-        _ if (0..BLIND_WALKS).any(|seed| goes_wrong_blind(rig, trial, &lead, seed)) => {
-            Culprit::Either
-        }
-        Some((_, true)) if nearest.is_some() => Culprit::Query,
-        _ if describes_no_state && nearest.is_none() => Culprit::Query,
-        _ => Culprit::Either,
-    };
-    rig.muted.pop();
-    culprit
-}
-
-/// Whether other operations go wrong after `lead`, on a walk that mostly reuses its arguments.
-fn goes_wrong_blind(rig: &mut Rig, trial: &Trial, lead: &[Call], seed: u64) -> bool {
-    let mut random = fastrand::Rng::with_seed(seed);
-    let mut blind = rig.replay(&trial.start, lead, Watch::EachStep);
-    let used: Vec<_> = lead.iter().flat_map(|call| &call.arguments).collect();
-    let mut steps = Vec::new();
-    for _ in 0..BLIND_STEPS {
-        let Some(state) = rig.oracle.candidates().first().cloned() else { break };
-        rig.stepper.steps(&state, &mut steps);
-        steps.retain(|step| !rig.muted.contains(&step.operation));
-        let mut calls: Vec<_> = steps.drain(..).map(|step| rig.machine.call(&step)).collect();
-        random.shuffle(&mut calls);
-        let familiar =
-            calls.iter().find(|call| call.arguments.iter().all(|value| used.contains(&value)));
-        let Some(call) = familiar.filter(|_| random.u8(..4) > 0).or(calls.first()) else { break };
-        rig.call(&mut blind, call, Some(Phase::Preamble));
-        rig.observe(&mut blind);
-    }
-    blind.deviation().is_some()
 }

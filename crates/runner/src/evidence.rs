@@ -4,8 +4,8 @@
 //! to a variable, that means that the calls after it would not have been accepted, had the
 //! variable kept its old value.
 
-use reqwright_coverage::{Reach, Survey};
-use reqwright_engine::{Machine, State};
+use reqwright_coverage::{BREADTH, Reach, Survey, distinguish};
+use reqwright_engine::{Machine, State, Step};
 use reqwright_model::{MarkId, MarkKind, Model, VarId};
 use reqwright_oracle::{Oracle, Verdict};
 
@@ -55,14 +55,26 @@ impl Evidence {
                 }
                 let Some(confirms) = witness.confirms(exchange, mark) else { continue };
                 tries[mark.index()] += 1;
-                self.confirmed[mark.index()] = confirms;
-                newly.extend(
-                    (confirms && crate::standing::counts(machine.model, mark)).then_some(mark),
-                );
+                // What shows an effect also shows that the places around it were passed.
+                let is_effect = machine.model.state_write(mark).is_some();
+                let shown =
+                    machine.model.enclosing(mark).take(if is_effect { usize::MAX } else { 1 });
+                for mark in shown.filter(|_| confirms) {
+                    newly.extend(
+                        (!std::mem::replace(&mut self.confirmed[mark.index()], true))
+                            .then_some(mark),
+                    );
+                }
             }
         }
         newly
     }
+}
+
+/// Whether the mark is a tag with no assignment under it: it says that nothing happens.
+pub(crate) fn asks_for_no_change(model: &Model, mark: MarkId) -> bool {
+    let is_write = |inner: MarkId| matches!(model[inner].kind, MarkKind::Write(_));
+    matches!(model[mark].kind, MarkKind::Tag(_)) && !model.within(mark).any(is_write)
 }
 
 struct Witness<'w> {
@@ -102,15 +114,24 @@ impl Witness<'_> {
         if let Some(variable) = model.state_write(mark) {
             return self.shows_write(exchange, mark, variable);
         }
-        let mut seen = exchange.into_iter().flat_map(|at| self.seen(at));
-        if let MarkKind::Write(result) = model[mark].kind {
-            return seen.any(|other| other == result).then_some(true);
+        let seen: Vec<_> = exchange.into_iter().flat_map(|at| self.seen(at)).collect();
+        let is_seen = |mark: MarkId| matches!(model[mark].kind, MarkKind::Write(result) if seen.contains(&result));
+        if matches!(model[mark].kind, MarkKind::Write(_)) {
+            // A call that throws its outcome has no other results, so the outcome stands for them.
+            let mut beside = self
+                .trial
+                .marks(exchange)
+                .into_iter()
+                .filter(|&other| model[other].parent == model[mark].parent);
+            return beside.any(is_seen).then_some(true);
         }
         let frame = model[mark].operation.map_or(&[][..], |operation| &model[operation].writes);
+        let is_in_frame = |variable| frame.is_empty() || frame.contains(&variable);
+        let is_answered = !seen.is_empty() || self.looks_at(exchange, is_in_frame);
+        let needs_the_state = asks_for_no_change(model, mark) && !frame.is_empty();
         Some(
-            seen.next().is_some()
-                || self
-                    .looks_at(exchange, |variable| frame.is_empty() || frame.contains(&variable)),
+            (is_answered && !needs_the_state)
+                || frame.iter().any(|&variable| self.shows_value(exchange, variable)),
         )
     }
 
@@ -122,44 +143,76 @@ impl Witness<'_> {
     ) -> Option<bool> {
         let machine = self.machine;
         let ways = exchange.map_or(&[][..], |at| &self.trial.history.layers[at]);
-        if !ways.is_empty()
-            && ways.iter().all(|way| !machine.agree(&way.from, &way.step.next, variable))
-        {
+        let changes = |from: &State, step: &Step| {
+            step.marks.contains(&mark) && !machine.agree(from, &step.next, variable)
+        };
+        if !ways.is_empty() && ways.iter().all(|way| changes(&way.from, &way.step)) {
             let undone =
                 ways.iter().map(|way| machine.with_value_from(&way.step.next, &way.from, variable));
-            return Some(self.rules_out(exchange, undone.collect()));
+            return Some(self.rules_out(exchange, variable, undone.collect()));
         }
-        // Where no step changes the variable here, or there is no old value, another value will do.
-        let Reach::Found { effective: false, .. } = self.survey.reach(mark) else { return None };
-        let states: Vec<_> = match exchange {
-            Some(_) => ways.iter().map(|way| &way.step.next).collect(),
-            None => self.trial.live_origins().map(|(state, _)| state).collect(),
-        };
-        let rivals = self.survey.rivals(machine, states.first()?, variable);
-        if rivals.is_empty() {
-            return Some(self.looks_at(exchange, |other| other == variable));
-        }
-        Some(rivals.iter().any(|rival| {
-            self.rules_out(
-                exchange,
-                states
-                    .iter()
-                    .map(|state| machine.with_value_from(state, rival, variable))
-                    .collect(),
-            )
-        }))
+        // Another value stands in for the old one where there is none, where no step changes the
+        // variable here, and where the implementation was free to leave it as it was.
+        let was_free = ways.first().is_some_and(|way| {
+            let allowed = self.shadow.allowed_from(&way.from, &machine.call(&way.step));
+            allowed.iter().any(|step| changes(&way.from, step))
+        });
+        let never_changes =
+            matches!(self.survey.reach(mark), Reach::Found { effective: false, .. });
+        (was_free || never_changes).then(|| self.shows_value(exchange, variable))
     }
 
-    /// Whether the calls after an exchange contradict the system's being in one of these states.
-    fn rules_out(&mut self, exchange: Option<usize>, states: Vec<State>) -> bool {
+    /// Whether the calls after an exchange contradict some other value of the variable.
+    fn shows_value(&mut self, exchange: Option<usize>, variable: VarId) -> bool {
+        let (machine, trial) = (self.machine, self.trial);
+        let states: Vec<_> = match exchange {
+            Some(at) => trial.history.layers[at].iter().map(|way| &way.step.next).collect(),
+            None => trial.live_origins().map(|(state, _)| state).collect(),
+        };
+        let rivals = states
+            .first()
+            .map(|state| self.survey.rivals(machine, state, variable))
+            .unwrap_or_default();
+        if rivals.is_empty() {
+            return self.looks_at(exchange, |other| other == variable);
+        }
+        rivals.iter().any(|rival| {
+            let altered =
+                states.iter().map(|state| machine.with_value_from(state, rival, variable));
+            self.rules_out(exchange, variable, altered.collect())
+        })
+    }
+
+    /// Whether the calls after an exchange contradict the system's being in one of these states,
+    /// which are wrong in `variable`.
+    fn rules_out(&mut self, exchange: Option<usize>, variable: VarId, states: Vec<State>) -> bool {
+        let model = self.machine.model;
+        let mut is_first_refusal = true;
         self.shadow.start(states, None);
         for at in self.after(exchange) {
             let (exchange, layer) = (&self.trial.exchanges[at], &self.trial.history.layers[at]);
-            // Where a precondition is broken, an implementation may do anything, the right thing too.
-            if self.shadow.candidates().contains(&layer[0].from)
-                || !self.shadow.permits(&exchange.call)
-            {
+            if self.shadow.candidates().contains(&layer[0].from) {
                 return false;
+            } else if !self.shadow.permits(&exchange.call) {
+                let operation = exchange.call.operation;
+                if !model[operation].is_query() {
+                    return false;
+                }
+                // There the query has no answer, so a right one that rests on the variable shows it.
+                // That is weaker than a wrong answer, and counts only where none can be had.
+                let rests_on_it = self
+                    .seen(at)
+                    .any(|result| model.sources_of(operation, result).contains(&variable));
+                let mut stepper = self.machine.stepper().sampling(BREADTH);
+                let mut is_telling =
+                    |rival| distinguish(&mut stepper, &layer[0].from, rival, |_| true).is_some();
+                if rests_on_it
+                    && std::mem::take(&mut is_first_refusal)
+                    && !self.shadow.candidates().iter().take(1).any(&mut is_telling)
+                {
+                    return true;
+                }
+                continue;
             }
             match self.shadow.observe(&exchange.call, &exchange.results) {
                 Verdict::Accepted => {}

@@ -1,10 +1,11 @@
 //! The distinct faults that a run has found.
 
 use reqwright_engine::State;
-use reqwright_model::{BreakdownKind, Call, MarkId};
+use reqwright_model::{BreakdownKind, Call, MarkId, Model};
 
+use crate::Evidence;
 use crate::blame::{Blame, blame};
-use crate::rig::{Ending, Rig, Trial, Watch};
+use crate::rig::{Ending, Rig, Trial, Watch, passes};
 use crate::shrink::{Symptom, shrink};
 
 /// How often a failing sequence is tried again before it is said not to repeat.
@@ -26,14 +27,25 @@ pub struct Failure {
 impl Failure {
     /// The index of the exchange at fault; `None` for the initialisation.
     pub fn blamed_exchange(&self) -> Option<usize> {
-        self.trial
-            .exchanges
-            .iter()
-            .rposition(|exchange| Some(exchange.call.operation) == self.blame.operation)
+        self.trial.position_of(&self.blame.marks)
     }
 
     pub(crate) fn prevents_start(&self) -> bool {
         self.blame.operation.is_none() && self.repeats
+    }
+
+    fn lies_on(&self, trial: &Trial) -> bool {
+        self.blame.operation.is_none() || trial.position_of(&self.blame.marks).is_some()
+    }
+
+    /// Whether it is the other, or its shortest trial needs the other's branch, which spoils the state.
+    fn may_follow_from(&self, other: &Failure) -> bool {
+        let spoils_state =
+            other.blamed_exchange().is_some_and(|at| at + 1 < other.trial.exchanges.len());
+        let on_the_way = self.trial.position_of(&other.blame.marks);
+        let is_same =
+            self.blame.marks == other.blame.marks && self.breakdown() == other.breakdown();
+        is_same || (spoils_state && on_the_way.is_some() && on_the_way < self.blamed_exchange())
     }
 
     fn breakdown(&self) -> Option<BreakdownKind> {
@@ -62,11 +74,9 @@ pub struct Faults {
 impl Faults {
     /// The failure that a step with these marks would run into.
     pub fn blocking(&self, marks: &[MarkId]) -> Option<usize> {
-        self.failures.iter().position(|failure| {
-            failure.repeats
-                && !failure.blame.marks.is_empty()
-                && failure.blame.marks.iter().all(|mark| marks.contains(mark))
-        })
+        self.failures
+            .iter()
+            .position(|failure| failure.repeats && passes(marks, &failure.blame.marks))
     }
 
     pub fn remember(&mut self, trial: &Trial) {
@@ -83,8 +93,8 @@ impl Faults {
         else {
             unreachable!("only a trial that deviated is heard")
         };
-        let is_alike = |(known, _): &&(Symptom, usize)| {
-            *known == symptom
+        let is_alike = |(known, failure): &&(Symptom, usize)| {
+            (*known == symptom && self.failures[*failure].lies_on(trial))
                 || (self.known.len() >= MAX_EXAMINED && known.operation == symptom.operation)
         };
         if let Some(&(_, failure)) = self.known.iter().find(is_alike) {
@@ -96,12 +106,66 @@ impl Faults {
         }
         let (trial, blame, repeats) = examine(rig, trial, &symptom);
         if blame.operation.is_some_and(|operation| model[operation].is_query()) && repeats {
-            rig.muted.extend(blame.operation);
+            rig.muted.push(blame.marks.clone());
         }
         let failure =
             self.file(Failure { trial, blame, test, found_after_calls: *after_calls, repeats });
         self.known.push((symptom, failure));
         Hearing::Fault(failure)
+    }
+
+    /// Folds each failure that may follow from another into that one, which leaves its requirements
+    /// suspected. Gives the new index of each failure.
+    pub fn consolidate(&mut self, model: &Model, evidence: &Evidence) -> Vec<usize> {
+        for Failure { blame, .. } in &mut self.failures {
+            for other in std::mem::take(&mut blame.inseparable) {
+                // A step whose writes were all seen to work elsewhere is the less likely culprit.
+                let works = other
+                    .marks
+                    .iter()
+                    .all(|&mark| model.state_write(mark).is_none() || evidence.is_confirmed(mark));
+                if works { &mut blame.suspected } else { &mut blame.failed }.extend(other.failed);
+            }
+        }
+        self.blame_shared_queries();
+        let failures = &mut self.failures;
+        let mut causes: Vec<_> = (0..failures.len()).collect();
+        for at in (0..failures.len()).rev() {
+            let is_cause = |&other: &usize| {
+                other != at
+                    && causes[other] == other
+                    && failures[at].may_follow_from(&failures[other])
+            };
+            let Some(cause) = (0..failures.len()).find(is_cause) else { continue };
+            causes.iter_mut().filter(|other| **other == at).for_each(|other| *other = cause);
+            let Failure { blame, test, found_after_calls, .. } = failures[at].clone();
+            let kept = &mut failures[cause];
+            kept.blame.suspected.extend(blame.failed.into_iter().chain(blame.suspected));
+            if found_after_calls < kept.found_after_calls {
+                (kept.test, kept.found_after_calls) = (test, found_after_calls);
+            }
+        }
+        let kept: Vec<_> = (0..failures.len()).filter(|&at| causes[at] == at).collect();
+        *failures = kept.iter().map(|&at| failures[at].clone()).collect();
+        causes.iter().map(|cause| kept.partition_point(|at| at < cause)).collect()
+    }
+
+    /// One faulty query is likelier than several faulty operations that only it can show.
+    fn blame_shared_queries(&mut self) {
+        let doubts = self.failures.iter().filter_map(|failure| {
+            Some((failure.blame.operation, failure.blame.uncleared_query.as_ref()?.marks.clone()))
+        });
+        let doubts: Vec<_> = doubts.collect();
+        for Failure { blame, .. } in &mut self.failures {
+            let is_shared = |query: &mut Box<Blame>| {
+                doubts.iter().any(|(operation, marks)| {
+                    *operation != blame.operation && *marks == query.marks
+                })
+            };
+            if let Some(query) = blame.uncleared_query.take_if(is_shared) {
+                *blame = query.or_else(blame.clone());
+            }
+        }
     }
 
     /// Adds a failure, or merges it with one of the same kind in the same branch.
@@ -115,6 +179,7 @@ impl Faults {
         };
         let kept = &mut self.failures[at];
         kept.blame.failed.extend(failure.blame.failed);
+        kept.blame.inseparable.extend(failure.blame.inseparable);
         kept.blame.suspected.extend(failure.blame.suspected);
         if failure.trial.exchanges.len() < kept.trial.exchanges.len() {
             kept.trial = failure.trial;
@@ -183,24 +248,37 @@ fn examine(rig: &mut Rig, first: &Trial, symptom: &Symptom) -> (Trial, Blame, bo
         trial.keep_script();
     } else if let Some(bare) = repeat(rig, &trial.start, &trial.script(), Watch::Never, &symptom) {
         trial = bare;
-    } else if let Some(meddling) = meddling_query(rig, &trial, &symptom) {
-        blame = meddling;
+    } else if repeats {
+        trial = drop_queries(rig, trial, &symptom);
+        blame = meddling_query(rig, &trial, &symptom).unwrap_or(blame);
     }
     (trial, blame, repeats)
 }
 
-/// For a fault that shows only when queries are called on the way: the query that changes things.
+/// For a fault that needs some of the queries on the way: drops the others.
+fn drop_queries(rig: &mut Rig, mut trial: Trial, symptom: &Symptom) -> Trial {
+    const MAX_TRIED: usize = 100;
+    for at in (0..trial.exchanges.len().saturating_sub(1)).rev().take(MAX_TRIED) {
+        let mut calls = trial.calls();
+        if at + 1 < calls.len() && rig.machine.model[calls.remove(at).operation].is_query() {
+            trial = repeat(rig, &trial.start, &calls, Watch::Never, symptom).unwrap_or(trial);
+        }
+    }
+    trial
+}
+
+/// A query without which the same calls go right, and which must therefore change something.
 fn meddling_query(rig: &mut Rig, trial: &Trial, symptom: &Symptom) -> Option<Blame> {
     let (model, calls) = (rig.machine.model, trial.calls());
     let is_steady = (0..REPEATS * 2)
         .all(|_| symptom.is_shown_by(model, &rig.replay(&trial.start, &calls, Watch::Never)));
-    let queries = (0..calls.len().saturating_sub(1))
+    let mut queries = (0..calls.len().saturating_sub(1))
         .rev()
         .filter(|&at| is_steady && model[calls[at].operation].is_query());
-    queries.into_iter().find_map(|at| {
-        let without = [&calls[..at], &calls[at + 1..]].concat();
-        repeat(rig, &trial.start, &without, Watch::Never, symptom)
-            .is_none()
-            .then(|| crate::blame::on(rig, trial, Some(at), &[]))
-    })
+    let meddles = |&at: &usize| {
+        let without =
+            rig.replay(&trial.start, &[&calls[..at], &calls[at + 1..]].concat(), Watch::Never);
+        without.ending.is_none() && without.exchanges.len() + 1 == calls.len()
+    };
+    queries.find(meddles).map(|at| crate::blame::on(rig, trial, Some(at), &[]))
 }

@@ -7,7 +7,7 @@ use reqwright_engine::{State, Step};
 use reqwright_model::MarkId;
 
 use crate::failure::Faults;
-use crate::rig::{Rig, Trial};
+use crate::rig::{Rig, Trial, passes_any};
 
 const MAX_PLANS: usize = 12;
 /// How many of the states that a plan may lead to are followed, to see whether it is still good.
@@ -72,7 +72,7 @@ fn run_phase(rig: &mut Rig, trial: &mut Trial, plan: &Plan, phase: Phase) {
         if !is_query {
             rig.observe(trial);
         }
-        if !rig.muted.contains(&step.call.operation)
+        if !passes_any(&step.marks, &rig.muted)
             && !rig.call(trial, &step.call, Some(phase))
             && !is_query
         {

@@ -8,6 +8,7 @@ mod blame;
 mod evidence;
 mod failure;
 mod follow;
+mod inquiry;
 mod rig;
 mod shrink;
 mod standing;
@@ -148,8 +149,15 @@ pub fn run<'r>(
     let stop = runner.stop();
     let calls_before_walks = runner.rig.calls;
     let walks = runner.walk();
+    let stop = stop.or(runner.stop().filter(|stop| *stop != Stop::Calls));
+    let renumbered = runner.faults.consolidate(machine.model, &runner.evidence);
+    for test in &mut runner.tests {
+        if let Outcome::Failed(failure) | Outcome::Blocked(failure) = &mut test.outcome {
+            *failure = renumbered[*failure];
+        }
+    }
     Run {
-        stop: stop.or(runner.stop().filter(|stop| *stop != Stop::Calls)),
+        stop,
         calls: runner.rig.calls,
         walks,
         walk_calls: runner.rig.calls - calls_before_walks,
@@ -204,6 +212,16 @@ impl Runner<'_, '_> {
         (confirmed, hearing)
     }
 
+    /// Whether a failure is a test's own, and not one that an earlier step of it prepared.
+    fn bears_on(&self, failure: usize, plan: &Plan) -> bool {
+        let (model, blame) = (self.rig.machine.model, &self.faults.failures[failure].blame);
+        plan.goal.is_none_or(|goal| {
+            let mut requirements =
+                model.enclosing(goal).flat_map(|mark| model[mark].kind.requirements());
+            blame.marks.contains(&goal) || requirements.any(|id| blame.failed.contains(id))
+        })
+    }
+
     fn test(&mut self, plan: &Plan, origin: Origin) {
         let mut run = TestRun {
             goal: plan.goal,
@@ -222,7 +240,9 @@ impl Runner<'_, '_> {
                 follow::follow(&mut self.rig, &mut self.generator, &self.faults, plan);
             let (_, hearing) = self.hear(&mut followed.trial, Some(self.tests.len()));
             run.outcome = match (hearing, &followed.trial.ending) {
-                (Some(Hearing::Fault(failure)), _) if followed.ended_at_goal => {
+                (Some(Hearing::Fault(failure)), _)
+                    if followed.ended_at_goal && self.bears_on(failure, plan) =>
+                {
                     Outcome::Failed(failure)
                 }
                 (Some(Hearing::Fault(failure)), _) => Outcome::Blocked(failure),
@@ -242,7 +262,7 @@ impl Runner<'_, '_> {
     fn complete_evidence(&mut self) {
         let (model, survey) = (self.rig.machine.model, self.rig.survey);
         let visible = model.visible_variables();
-        for mark in model.mark_ids().filter(|&mark| standing::counts(model, mark)) {
+        for mark in model.mark_ids() {
             let Reach::Found { route, .. } = survey.reach(mark) else { continue };
             let hopeless =
                 model.state_write(mark).is_some_and(|variable| !visible.contains(&variable));
@@ -275,12 +295,15 @@ impl Runner<'_, '_> {
     /// Walks until the calls run out, and says how many walks that was.
     fn walk(&mut self) -> u64 {
         let last_call = self.options.max_calls.unwrap_or(self.rig.calls + DEFAULT_WALK_CALLS);
-        let mut walker = Walker::new(self.options.seed);
+        let mut walker =
+            Walker::new(self.rig.machine, self.options.seed, self.rig.calls..last_call);
         let most_walks = last_call.saturating_sub(self.rig.calls).div_ceil(CALLS_PER_WALK);
-        let mut walks = 0;
-        while self.rig.calls < last_call && walks < most_walks && self.stop().is_none() {
-            let mut trial = walker.walk(&mut self.rig, &self.faults, last_call);
-            walks += 1;
+        let (began, max_time) = (self.began, self.options.max_time);
+        while self.rig.calls < last_call
+            && (walker.walks as u64) < most_walks
+            && self.stop().is_none()
+        {
+            let mut trial = walker.walk(&mut self.rig, &self.faults, || began.elapsed() < max_time);
             let (confirmed, _) = self.hear(&mut trial, None);
             if let Some(&goal) = confirmed.last() {
                 trial.keep_accepted();
@@ -293,6 +316,6 @@ impl Runner<'_, '_> {
                 });
             }
         }
-        walks
+        walker.walks as u64
     }
 }

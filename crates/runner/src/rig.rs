@@ -3,8 +3,8 @@
 use reqwright_coverage::{BREADTH, Phase, Survey, Thoroughness, queries_after};
 use reqwright_engine::{Machine, State, Stepper, Trouble};
 use reqwright_model::{
-    Breakdown, BreakdownKind, Call, Implementation, MarkId, Model, OperationId, RequirementId,
-    Results, Role, Span, Value, VarId,
+    Breakdown, BreakdownKind, Call, Implementation, MarkId, Model, RequirementId, Results, Role,
+    Span, Value, VarId,
 };
 use reqwright_oracle::{History, Oracle, Transition, Verdict, common_marks};
 
@@ -100,6 +100,11 @@ impl Trial {
         }
     }
 
+    /// The last exchange that takes a branch.
+    pub(crate) fn position_of(&self, branch: &[MarkId]) -> Option<usize> {
+        (0..self.history.layers.len()).rfind(|&at| passes(&self.marks(Some(at)), branch))
+    }
+
     /// The last exchange that is not a query.
     pub(crate) fn last_action(&self, model: &Model) -> Option<usize> {
         self.exchanges.iter().rposition(|exchange| !model[exchange.call.operation].is_query())
@@ -128,6 +133,15 @@ pub enum Watch {
     Never,
 }
 
+/// Whether a step with these marks takes the branch that has those.
+pub(crate) fn passes(marks: &[MarkId], branch: &[MarkId]) -> bool {
+    !branch.is_empty() && branch.iter().all(|mark| marks.contains(mark))
+}
+
+pub(crate) fn passes_any(marks: &[MarkId], branches: &[Vec<MarkId>]) -> bool {
+    branches.iter().any(|branch| passes(marks, branch))
+}
+
 pub struct Rig<'r> {
     pub machine: &'r Machine<'r>,
     pub survey: &'r Survey,
@@ -136,8 +150,8 @@ pub struct Rig<'r> {
     pub stepper: Stepper<'r>,
     pub calls: u64,
     pub timeouts: u32,
-    /// Queries that are known to be faulty, and so show nothing.
-    pub muted: Vec<OperationId>,
+    /// Branches of queries that are known to be faulty, and so show nothing.
+    pub muted: Vec<Vec<MarkId>>,
     check_invariants: bool,
     history_size: usize,
 }
@@ -279,7 +293,7 @@ impl<'r> Rig<'r> {
         for query in queries {
             let call = self.machine.call(&query);
             let since = &trial.exchanges[action.map_or(0, |at| at + 1)..];
-            if !self.muted.contains(&call.operation)
+            if !passes_any(&query.marks, &self.muted)
                 && since.iter().all(|exchange| exchange.call != call)
             {
                 self.call(trial, &call, None);

@@ -4,9 +4,10 @@ use std::collections::BTreeSet;
 
 use reqwright_coverage::{Reach, Survey};
 use reqwright_engine::Limit;
-use reqwright_model::{MarkId, MarkKind, Model, RequirementId, Role, VarId};
+use reqwright_model::{MarkId, MarkKind, Model, Op, RequirementId, Role, VarId};
 
-use crate::{Evidence, Run};
+use crate::evidence::asks_for_no_change;
+use crate::{Evidence, Failure, Run};
 
 #[derive(Clone, Debug)]
 pub enum Standing {
@@ -39,11 +40,6 @@ pub enum Gap {
     Suspected(usize),
 }
 
-/// Whether a mark needs evidence. An implementation need not keep a variable that others give.
-pub(crate) fn counts(model: &Model, mark: MarkId) -> bool {
-    model.state_write(mark).is_none_or(|variable| !model.is_derived(variable))
-}
-
 pub fn standings(model: &Model, survey: &Survey, run: &Run) -> Vec<Standing> {
     let judge =
         Judge { model, survey, evidence: &run.evidence, visible: model.visible_variables() };
@@ -57,8 +53,14 @@ pub fn standings(model: &Model, survey: &Survey, run: &Run) -> Vec<Standing> {
             .filter(|(_, failure)| failure.blame.failed.contains(&requirement))
             .map(|(at, _)| at)
             .collect();
-        let suspected =
-            run.failures.iter().position(|failure| failure.blame.suspected.contains(&requirement));
+        // A fault in an operation that writes an invariant's variables may break the invariant.
+        let read = judge.variables_claimed(requirement);
+        let suspected = run.failures.iter().position(|Failure { blame, .. }| {
+            let endangers = blame
+                .operation
+                .map_or(!read.is_empty(), |id| model[id].writes.iter().any(|id| read.contains(id)));
+            endangers || blame.suspected.contains(&requirement)
+        });
         match (judge.weigh(judge.marks_for(requirement, &tags)), suspected) {
             _ if !failed.is_empty() => Standing::Failed(failed),
             (Standing::Passed, Some(failure)) => Standing::Partial(Gap::Suspected(failure)),
@@ -72,9 +74,7 @@ pub fn standings(model: &Model, survey: &Survey, run: &Run) -> Vec<Standing> {
 pub fn gap_in_whole(model: &Model, survey: &Survey, run: &Run) -> Option<Gap> {
     let judge =
         Judge { model, survey, evidence: &run.evidence, visible: model.visible_variables() };
-    let marks = model
-        .mark_ids()
-        .filter(|&mark| counts(model, mark) && !matches!(judge.gap(mark), Gap::Hidden(_)));
+    let marks = model.mark_ids().filter(|&mark| !matches!(judge.gap(mark), Gap::Hidden(_)));
     match judge.weigh(marks.map(|mark| (mark, None)).collect()) {
         Standing::Partial(gap) | Standing::Untested(gap) | Standing::Untestable(gap) => Some(gap),
         Standing::Passed | Standing::Failed(_) => None,
@@ -89,13 +89,8 @@ struct Judge<'j> {
 }
 
 impl Judge<'_> {
-    /// The marks that bear out a requirement, each with the tag that it is under: all that its
-    /// tags enclose, and every assignment to a variable that its invariants read.
-    fn marks_for(
-        &self,
-        requirement: RequirementId,
-        tags: &[MarkId],
-    ) -> Vec<(MarkId, Option<MarkId>)> {
+    /// The state variables that a requirement's invariants rest on.
+    fn variables_claimed(&self, requirement: RequirementId) -> BTreeSet<VarId> {
         let model = self.model;
         let claims = model
             .invariants
@@ -106,9 +101,11 @@ impl Judge<'_> {
             claims.flat_map(|claim| claim.predicate.free_variables()).collect();
         read.retain(|&variable| model[variable].role == Role::State);
         // A derived variable is borne out by those that its equation reads.
-        for claim in model.invariants.iter().filter(|claim| {
-            matches!(claim.predicate.as_op(), Some((reqwright_model::Op::Equal, _)))
-        }) {
+        for claim in model
+            .invariants
+            .iter()
+            .filter(|claim| matches!(claim.predicate.as_op(), Some((Op::Equal, _))))
+        {
             let variables = claim.predicate.free_variables();
             if variables
                 .iter()
@@ -117,15 +114,29 @@ impl Judge<'_> {
                 read.extend(variables);
             }
         }
-        let writes = model.mark_ids().filter(|&mark| {
-            !read.is_empty() && model.state_write(mark).is_some_and(|id| read.contains(&id))
-        });
+        read
+    }
+
+    /// The marks that bear out a requirement, each with the tag that it is under: all that its tags
+    /// enclose, and for its invariants each assignment to their variables, with the other branches
+    /// of those operations, which may be what keeps the invariant.
+    fn marks_for(
+        &self,
+        requirement: RequirementId,
+        tags: &[MarkId],
+    ) -> Vec<(MarkId, Option<MarkId>)> {
+        let (model, read) = (self.model, self.variables_claimed(requirement));
+        let guards = |&mark: &MarkId| match (model.state_write(mark), &model[mark].kind) {
+            (Some(variable), _) => read.contains(&variable),
+            (None, MarkKind::Branch { .. }) => model[mark]
+                .operation
+                .is_some_and(|id| model[id].writes.iter().any(|id| read.contains(id))),
+            _ => false,
+        };
+        let claimed = model.mark_ids().take_while(|_| !read.is_empty()).filter(guards);
         let tagged =
             tags.iter().flat_map(|&tag| model.within(tag).map(move |mark| (mark, Some(tag))));
-        tagged
-            .chain(writes.map(|mark| (mark, None)))
-            .filter(|&(mark, _)| counts(model, mark))
-            .collect()
+        tagged.chain(claimed.map(|mark| (mark, None))).collect()
     }
 
     /// Whether the mark lies in an alternative that the requirement leaves open, and that the
@@ -139,10 +150,24 @@ impl Judge<'_> {
         })
     }
 
+    /// A variable that no result depends on, and that the mark writes or must leave alone.
+    fn hidden(&self, mark: MarkId) -> Option<VarId> {
+        let model = self.model;
+        let frame = model[mark]
+            .operation
+            .filter(|_| asks_for_no_change(model, mark))
+            .map(|id| &model[id].writes);
+        let kept =
+            frame.into_iter().flatten().copied().filter(|&variable| !model.is_derived(variable));
+        model
+            .state_write(mark)
+            .into_iter()
+            .chain(kept)
+            .find(|variable| !self.visible.contains(variable))
+    }
+
     fn gap(&self, mark: MarkId) -> Gap {
-        let hidden =
-            self.model.state_write(mark).filter(|variable| !self.visible.contains(variable));
-        match (hidden, self.survey.reach(mark)) {
+        match (self.hidden(mark), self.survey.reach(mark)) {
             (Some(variable), _) => Gap::Hidden(variable),
             _ if self.evidence.hits(mark) > 0 => Gap::NotShown(mark),
             (_, Reach::Unknown(limit)) => Gap::NotFound(mark, limit.clone()),
@@ -159,14 +184,23 @@ impl Judge<'_> {
         if marks.is_empty() {
             return Standing::Untestable(Gap::Infeasible(first));
         }
+        let is_write =
+            |&(mark, _): &(MarkId, _)| matches!(self.model[mark].kind, MarkKind::Write(_));
+        // An implementation need not keep a variable that others give, unless that is all there is.
+        let is_derived = |&(mark, _): &(MarkId, _)| {
+            self.model.state_write(mark).is_some_and(|id| self.model.is_derived(id))
+        };
+        if marks.iter().any(|mark| is_write(mark) && !is_derived(mark)) {
+            marks.retain(|mark| !is_derived(mark));
+        }
+        let is_borne_out =
+            |mark: MarkId| self.evidence.is_confirmed(mark) && self.hidden(mark).is_none();
         let (confirmed, open): (Vec<_>, Vec<_>) =
-            marks.iter().partition(|(mark, _)| self.evidence.is_confirmed(*mark));
+            marks.iter().partition(|(mark, _)| is_borne_out(*mark));
         let open = open
             .iter()
             .filter(|&&(mark, tag)| confirmed.is_empty() || !self.is_declined(mark, tag));
         let gaps: Vec<_> = open.map(|&(mark, _)| self.gap(mark)).collect();
-        let is_write =
-            |&(mark, _): &(MarkId, _)| matches!(self.model[mark].kind, MarkKind::Write(_));
         // Having been there is no evidence for effects of which none was seen.
         let has_evidence = confirmed.iter().any(is_write)
             || (!confirmed.is_empty() && !marks.iter().any(is_write));

@@ -112,6 +112,13 @@ fn each_in_mask(set: Code, target: Target) -> Next {
     then(move |frame| {
         let mask = set.eval(frame)?;
         frame.charge(8, target.span)?;
+        if frame.random.is_some() {
+            let first = frame.first_of(u64::BITS.saturating_sub(mask.leading_zeros()).into());
+            let early = mask & !(-1 << first);
+            return Bits(mask ^ early)
+                .chain(Bits(early))
+                .try_for_each(|element| target.run(frame, element));
+        }
         Bits(mask).try_for_each(|element| target.run(frame, element))
     })
 }
@@ -121,6 +128,9 @@ fn each_in_list(set: Code, target: Target) -> Next {
         let list = set.eval(frame)?;
         let size = frame.heap.list(list).len();
         frame.charge(size as u64, target.span)?;
-        (0..size).try_for_each(|at| target.run(frame, frame.heap.list(list)[at]))
+        let first = frame.first_of(size as u64) as usize;
+        (first..size)
+            .chain(0..first)
+            .try_for_each(|at| target.run(frame, frame.heap.list(list)[at]))
     })
 }

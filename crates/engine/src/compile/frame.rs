@@ -85,8 +85,10 @@ pub struct Frame {
     pub cut: Option<Span>,
     pub problem: Option<Problem>,
     pub landmarks: Arc<Landmarks>,
-    /// More integers worth trying in a sample.
-    pub hints: Vec<i128>,
+    /// The slots whose values are worth trying in a sample.
+    pub hints: Vec<(usize, Layout)>,
+    /// If there is one, choices start anywhere, and samples have random values too.
+    pub random: Option<fastrand::Rng>,
     /// For each mark, whether any path has got to it.
     pub reached: Vec<bool>,
     /// The marks on the present path.
@@ -111,6 +113,7 @@ impl Frame {
             problem: None,
             landmarks: terms.landmarks.clone(),
             hints: Vec::new(),
+            random: None,
             reached: vec![false; marks],
             marks: Vec::new(),
             stack: Vec::new(),

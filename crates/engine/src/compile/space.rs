@@ -2,6 +2,7 @@
 
 use reqwright_model::{Op, RelationKind, SequenceKind};
 
+use super::sample::DRAWS;
 use super::search::{Rest, Target};
 use super::{Compiler, Frame, Halt, Next, Scope, then};
 use crate::term::Term;
@@ -53,11 +54,14 @@ impl<'a> Compiler<'a> {
                     .subsets(frame, first, &|_, chosen| op == Op::PowerSet || !chosen.is_empty()),
             };
             match outcome {
-                Err(Interrupted::Exhausted) => drop(frame.cut.get_or_insert(target.span)),
-                Err(Interrupted::Halted(halt)) => return Err(halt),
-                Ok(()) => {}
+                Err(Interrupted::Exhausted) => {
+                    frame.cut.get_or_insert(target.span);
+                    (0..if possible { DRAWS * 4 } else { 0 })
+                        .try_for_each(|_| space.draw(frame, op, first, second))
+                }
+                Err(Interrupted::Halted(halt)) => Err(halt),
+                Ok(()) => Ok(()),
             }
-            Ok(())
         })
     }
 }
@@ -85,11 +89,62 @@ impl Space<'_> {
     fn emit(&mut self, frame: &mut Frame) -> Result<(), Interrupted> {
         self.allowed = self.allowed.checked_sub(1).ok_or(Interrupted::Exhausted)?;
         frame.charge(self.chosen.len().saturating_sub(FREE_ELEMENTS) as u64, self.target.span)?;
+        Ok(self.run(frame)?)
+    }
+
+    fn run(&self, frame: &mut Frame) -> Result<(), Halt> {
         let top = frame.heap.top;
         let set = frame.heap.build_sorted(&self.target.layout, |_, out| out.extend(&self.chosen));
         let result = self.target.run(frame, set);
         frame.heap.top = top;
-        Ok(result?)
+        result
+    }
+
+    /// Runs a random member, if the frame is random and the draw happens to be a member.
+    fn draw(
+        &mut self,
+        frame: &mut Frame,
+        op: Op,
+        first: &[Word],
+        second: &[Word],
+    ) -> Result<(), Halt> {
+        let Some(random) = &mut frame.random else { return Ok(()) };
+        let density = random.f64();
+        let positions: Vec<Word>;
+        let (kind, keys, values) = match op {
+            Op::Relations(kind) => (kind, first, second),
+            Op::Sequences(SequenceKind { injective, surjective, .. }) => {
+                let longest = if injective { first.len() } else { 1 << random.u32(2..=5) };
+                positions = (1
+                    ..=if surjective { longest } else { random.usize(1..=longest.max(1)) } as Word)
+                    .collect();
+                (
+                    RelationKind { functional: true, total: true, injective, surjective },
+                    &positions[..],
+                    first,
+                )
+            }
+            _ => {
+                self.chosen = first.iter().copied().filter(|_| random.f64() < density).collect();
+                return if self.chosen.is_empty() { Ok(()) } else { self.run(frame) };
+            }
+        };
+        // A function is a member of the space of relations too.
+        let (mut unused, mut taken) = (values.to_vec(), Vec::new());
+        random.shuffle(&mut unused);
+        for &key in keys {
+            if kind.total || random.f64() < density {
+                let fresh = (kind.injective || kind.surjective).then(|| unused.pop()).flatten();
+                let Some(value) =
+                    fresh.or(random.choice(values).copied().filter(|_| !kind.injective))
+                else {
+                    return Ok(());
+                };
+                taken.push(self.target.layout.element().join(&frame.heap.store, key, value));
+            }
+        }
+        self.chosen = taken;
+        if kind.surjective && !unused.is_empty() { Ok(()) } else { self.run(frame) }
     }
 
     /// Counts in binary, so that the first subsets are small.

@@ -76,6 +76,12 @@ impl<'m> Events<'m> {
         entry
     }
 
+    /// The operations whose names stand in quotes in a line that may not be JSON.
+    pub fn mentioned(&self, text: &str) -> Vec<OperationId> {
+        let is_quoted = |name: &str| text.split('"').any(|part| alike(part, name));
+        self.event_names.iter().filter(|(name, _)| is_quoted(name)).map(|&(_, id)| id).collect()
+    }
+
     fn entry(&mut self, text: &str) -> Result<LogEntry, String> {
         let line: Entries = serde_json::from_str(text).map_err(|error| not_json(text, &error))?;
         repeated_key(&line).map_or(Ok(()), Err)?;

@@ -44,6 +44,11 @@ impl<R: BufRead> Lines<R> {
         }
     }
 
+    /// The line last read, whatever was wrong with it.
+    pub fn last(&self) -> std::borrow::Cow<'_, str> {
+        String::from_utf8_lossy(&self.line)
+    }
+
     fn advance(&mut self) -> Result<bool, Fault> {
         if std::mem::take(&mut self.is_within_long_line)
             && self.reader.by_ref().take(LONGEST_SKIP).skip_until(b'\n')? as u64 == LONGEST_SKIP

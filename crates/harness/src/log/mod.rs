@@ -53,6 +53,11 @@ impl<'m, R: BufRead> LogReader<'m, R> {
         self.failure.as_deref()
     }
 
+    /// The operations that the last line names, and so may record even if it is unreadable.
+    pub fn mentioned(&self) -> Vec<OperationId> {
+        self.events.iter().flat_map(|events| events.mentioned(&self.lines.last())).collect()
+    }
+
     /// What the log calls a member of a deferred set, if it has named it so far.
     pub fn member_name(&self, carrier: CarrierId, index: u32) -> Option<&str> {
         self.events.as_ref().ok()?.names.name(carrier, index)

@@ -228,6 +228,13 @@ impl Findings<'_> {
         let notes = [
             self.run.stop.map(|stop| format!("testing stopped early: {}", describe_stop(stop))),
             self.shortfall().filter(|_| !has_fault),
+            self.run.tests.iter().find_map(|test| match (&test.outcome, test.trial.as_ref()?.exchanges.len()) {
+                (runner::Outcome::Unknown(trouble), 0) => Some(format!(
+                    "the implementation may start in too many states to follow ({}); narrow the range, or have the constructor take the value",
+                    self.session.describe(trouble)
+                )),
+                _ => None,
+            }),
             exploration
                 .limits
                 .first()

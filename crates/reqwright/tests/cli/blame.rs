@@ -72,3 +72,61 @@ fn state_that_a_reset_leaves_behind_is_no_failure() {
     let ran = test(MACHINE, &shared, "--max-calls 150").exits(0);
     assert!(ran.json["notes"].to_string().contains("a reset left state behind"));
 }
+
+/// Only `open` can show whether the door is locked.
+const DOOR: &str = "MACHINE M VARIABLES locked, opened
+    INVARIANT locked : BOOL & opened : BOOL & /*@REQ: SAFE @*/ (locked = TRUE => opened = FALSE)
+    INITIALISATION locked, opened := FALSE, FALSE OPERATIONS
+    lock = IF opened = FALSE THEN /*@REQ: LOCK @*/ locked := TRUE ELSE /*@REQ: AJAR @*/ skip END;
+    /*@REQ: UNLOCK @*/ unlock = locked := FALSE;
+    open = IF locked = FALSE THEN /*@REQ: OPEN @*/ opened := TRUE ELSE /*@REQ: STAY @*/ skip END;
+    /*@REQ: CLOSE @*/ close = opened := FALSE;
+    b <-- is_open = b := opened END";
+const DOOR_PYTHON: &str = "
+class System:
+    def __init__(self): self.locked = self.is_open = False
+    def lock(self): self.locked = not self.is_open
+    def unlock(self): self.locked = False
+    def open(self): self.is_open = not self.locked
+    def close(self): self.is_open = False
+";
+
+#[test]
+fn a_fault_that_shows_later_is_blamed_on_the_step_that_caused_it() {
+    test(DOOR, DOOR_PYTHON, "").exits(0);
+    let ran = test(DOOR, &edited(DOOR_PYTHON, "self.locked = False", "pass"), "").exits(1);
+    assert_eq!(ran.with_status("failed"), ["UNLOCK"]);
+    assert_eq!(ran.list("failures")[0]["blamed_step"], 1);
+}
+
+#[test]
+fn an_invariant_does_not_pass_when_the_branch_that_keeps_it_fails() {
+    let ran = test(DOOR, &edited(DOOR_PYTHON, "not self.is_open", "True"), "").exits(1);
+    assert_eq!((ran.with_status("failed"), ran.standing("SAFE").0), (vec!["AJAR"], "partial"));
+}
+
+#[test]
+fn two_faults_that_no_test_could_tell_apart_fail_both_requirements() {
+    let [no_lock, no_stay] = ["not self.is_open", "not self.locked"].map(|old| {
+        let new = if old.ends_with("open") { "False" } else { "True" };
+        test(DOOR, &edited(DOOR_PYTHON, old, new), "").exits(1)
+    });
+    assert_eq!(no_lock.with_status("failed"), ["LOCK", "STAY"]);
+    assert_eq!(no_stay.with_status("failed"), ["LOCK", "STAY"]);
+}
+
+#[test]
+fn one_faulty_query_is_blamed_before_several_operations() {
+    let machine = "MACHINE M VARIABLES n INVARIANT n : 0..2 INITIALISATION n := 0 OPERATIONS
+        /*@REQ: ONE @*/ one = n := 1; /*@REQ: TWO @*/ two = n := 2; /*@REQ: GET @*/ r <-- get = r := n END";
+    let python = "
+class System:
+    def __init__(self): self.n = 0
+    def one(self): self.n = 1
+    def two(self): self.n = 2
+    def get(self): return -self.n % 3
+";
+    let ran = test(machine, python, "").exits(1);
+    assert_eq!((ran.with_status("failed"), ran.list("failures").len()), (vec!["GET"], 1));
+    assert!(ran.with_status("passed").is_empty());
+}

@@ -184,3 +184,38 @@ class System:
         (vec!["FRESH"], vec!["open()", "open()"])
     );
 }
+
+#[test]
+fn leaving_a_hidden_variable_alone_is_untestable() {
+    let quiet = "r <-- ping = BEGIN r := TRUE || IF n = 3 THEN log := TRUE ELSE /*@REQ: QUIET @*/ skip END END";
+    let ran = test(&counter(&format!("{BUMP}; {quiet}; {GET}")), PYTHON, "").exits(3);
+    assert_eq!(ran.standing("QUIET").0, "untestable");
+}
+
+#[test]
+fn a_thrown_outcome_stands_for_the_results_beside_it() {
+    let machine = "MACHINE M SETS R = {OK, Empty} OPERATIONS
+        r, x <-- half(n) = PRE n : 0..2 THEN IF n = 0 THEN /*@REQ: EMPTY @*/ r, x := Empty, 0 ELSE r, x := OK, n / 2 END END END";
+    let python = "
+class Empty(Exception): pass
+class System:
+    def half(self, n):
+        if n == 0: raise Empty
+        return n // 2
+";
+    test(machine, python, "").exits(0);
+}
+
+#[test]
+fn a_new_key_is_shown_by_a_query_that_needs_it() {
+    let machine = "MACHINE M SETS KEY VARIABLES f INVARIANT f : KEY +-> BOOL INITIALISATION f := {} OPERATIONS
+        /*@REQ: ADD @*/ add(k) = PRE k : KEY - dom(f) THEN f(k) := TRUE END; r <-- get(k) = PRE k : dom(f) THEN r := f(k) END END";
+    let python = "
+class System:
+    def __init__(self): self.f = {}
+    def add(self, k): self.f[k] = True
+    def get(self, k): return self.f[k]
+";
+    test(machine, python, "").exits(0);
+    test(machine, &edited(python, "self.f[k] = True", "pass"), "").exits(1);
+}

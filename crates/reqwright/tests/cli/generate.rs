@@ -52,7 +52,7 @@ fn a_postamble_leads_back_or_the_test_says_that_it_resets() {
 #[test]
 fn a_cut_or_sampled_search_leaves_an_objective_unknown() {
     let far = "MACHINE M VARIABLES n INVARIANT n : NATURAL INITIALISATION n := 0 OPERATIONS up = IF n = 999 THEN n := 0 ELSE n := n + 1 END END";
-    let rare = "MACHINE M OPERATIONS r <-- f(x) = PRE x : NAT THEN IF x * x = 1522756 THEN r := 1 ELSE r := 0 END END END";
+    let rare = "MACHINE M OPERATIONS r <-- f(x) = PRE x : NAT THEN IF x * x = 1524157877488187881 THEN r := 1 ELSE r := 0 END END END";
     for (machine, flags) in [(far, "--max-states 50"), (rare, "")] {
         let ran = Folder::with(&[("m.mch", machine)])
             .json(&format!("generate m.mch --cover decision {flags}"))

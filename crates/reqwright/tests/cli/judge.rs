@@ -109,3 +109,18 @@ fn a_log_streams_from_standard_input() {
         ran.out
     );
 }
+
+#[test]
+fn a_cut_off_event_may_have_happened() {
+    let cut = r#"{"event": "add", "x"#;
+    judge(&[cut, &get(2)]).exits(3);
+    assert_eq!(lines(&judge(&[cut, &get(4)]).exits(1), "violations"), [2]);
+}
+
+#[test]
+fn a_log_with_no_result_at_all_gets_a_warning() {
+    assert_eq!(
+        lines(&judge(&[DRIFT, r#"{"event": "get", "returned": 7}"#]).exits(0), "warnings"),
+        [2]
+    );
+}

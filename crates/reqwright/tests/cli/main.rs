@@ -6,6 +6,7 @@ mod evidence;
 mod explore;
 mod generate;
 mod judge;
+mod reach;
 mod scheduler;
 mod support;
 mod targets;

@@ -143,7 +143,10 @@ fn two_faults_are_told_apart() {
     let python = edited(&example("scheduler.py"), "raise MemoryFull", "pass");
     let ran = test_scheduler(&edited(&python, "raise NoActiveProcess(pid)", "return"), "").exits(1);
     assert_eq!(ran.with_status("failed"), ["REQ5", "REQ19"]);
-    assert_eq!(ran.with_status("passed").len(), 18);
+    assert_eq!(
+        (ran.with_status("passed").len(), ran.with_status("partial")),
+        (16, vec!["REQ1", "REQ2"])
+    );
     let found_after: Vec<_> =
         ran.list("failures").iter().map(|it| it["found_after_calls"].as_u64().unwrap()).collect();
     assert!(

@@ -1,0 +1,128 @@
+//! Random choice of steps that heads for what is new.
+
+use std::hash::BuildHasher;
+
+use fastrand::Rng;
+use hashbrown::{DefaultHashBuilder, HashMap, HashSet};
+use reqwright_engine::{Machine, State, Step, Stepper};
+use reqwright_model::MarkId;
+
+use crate::{BREADTH, Route};
+
+/// How much likelier a step is for changing the state, and for never having been tried in it.
+const CHANGE_BONUS: f64 = 4.0;
+const NOVELTY_BONUS: f64 = 8.0;
+const MAX_TRIES: usize = 32;
+
+pub struct Wanderer<'m> {
+    pub random: Rng,
+    stepper: Stepper<'m>,
+    /// Hashes of each state with each call that has been made in it.
+    tried: HashSet<u64>,
+    hasher: DefaultHashBuilder,
+    /// How much the present walk likes each branch.
+    taste: HashMap<Vec<MarkId>, f64>,
+}
+
+impl<'m> Wanderer<'m> {
+    pub fn new(machine: &'m Machine<'m>, seed: u64) -> Self {
+        let mut random = Rng::with_seed(seed);
+        let stepper = machine.stepper().sampling(BREADTH).at_random(random.u64(..));
+        Wanderer {
+            random,
+            stepper,
+            tried: HashSet::new(),
+            hasher: DefaultHashBuilder::default(),
+            taste: HashMap::new(),
+        }
+    }
+
+    /// Favours other branches from now on, so that some walks fill a collection and some drain it.
+    pub fn change_taste(&mut self) {
+        self.taste.clear();
+    }
+
+    /// A sample of the steps from a state. A query with no parameters is no choice, and is left out.
+    pub fn options(&mut self, state: &State) -> Vec<Step> {
+        let (model, mut steps) = (self.stepper.machine.model, Vec::new());
+        for id in model
+            .operation_ids()
+            .filter(|&id| !(model[id].is_query() && model[id].parameters.is_empty()))
+        {
+            self.stepper.steps_of(id, state, &mut steps);
+        }
+        steps
+    }
+
+    /// Draws from the steps until `take` takes one.
+    pub fn choose<'s>(
+        &mut self,
+        state: &State,
+        steps: &'s [Step],
+        mut take: impl FnMut(&Step) -> bool,
+    ) -> Option<&'s Step> {
+        let key = |step: &Step| self.hasher.hash_one((state, step.operation, step.arguments()));
+        let mut siblings = HashMap::<_, f64>::new();
+        steps.iter().for_each(|step| *siblings.entry(&step.marks).or_default() += 1.0);
+        let weigh = |step: &Step| {
+            let liking = *self
+                .taste
+                .entry_ref(&step.marks[..])
+                .or_insert_with(|| self.random.f64().powi(3) + 0.01);
+            let change = if step.next == *state { 1.0 } else { CHANGE_BONUS };
+            let novelty = if self.tried.contains(&key(step)) { 1.0 } else { NOVELTY_BONUS };
+            liking * change * novelty / siblings[&step.marks]
+        };
+        let mut weights: Vec<_> = steps.iter().map(weigh).collect();
+        for _ in 0..MAX_TRIES {
+            let mut point = self.random.f64() * weights.iter().sum::<f64>();
+            let at = weights.iter().position(|weight| {
+                point -= weight;
+                point < 0.0
+            })?;
+            if take(&steps[at]) {
+                self.tried.insert(key(&steps[at]));
+                return Some(&steps[at]);
+            }
+            weights[at] = 0.0;
+        }
+        None
+    }
+}
+
+/// Drops steps from a route for as long as its last step is still `wanted`.
+pub fn shorten(
+    stepper: &mut Stepper,
+    mut route: Route,
+    wanted: impl Fn(&State, &Step) -> bool,
+) -> Route {
+    let mut work = 0..200_000;
+    let mut size = route.steps.len().next_power_of_two();
+    while size > 0 {
+        let mut at = 0;
+        while at + size < route.steps.len() {
+            let mut shorter =
+                Route { start: route.start.clone(), steps: route.steps[..at].to_vec() };
+            let (last, middle) =
+                route.steps[at + size..].split_last().expect("the last step stays");
+            let mut like = |step: &Step, from: &State| {
+                let mut steps = Vec::new();
+                work.next().map(|_| stepper.steps_like(step, from, &mut steps));
+                steps
+            };
+            for step in middle {
+                let again = like(step, shorter.end());
+                shorter.steps.extend(
+                    again.iter().find(|other| other.marks == step.marks).or(again.first()).cloned(),
+                );
+            }
+            match like(last, shorter.end()).iter().find(|step| wanted(shorter.end(), step)) {
+                Some(step) => route = shorter.then(step),
+                None if work.is_empty() => return route,
+                None => at += size,
+            }
+        }
+        size /= 2;
+    }
+    route
+}
