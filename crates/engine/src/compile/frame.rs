@@ -15,8 +15,9 @@ const MAX_OUTCOMES: usize = 1 << 21;
 /// How many values a choice may have before it is sampled.
 pub const FULL_BREADTH: u64 = 1 << 20;
 
-/// Why compiled code returns early.
+/// Why compiled code returns early. It is as wide as a word, so that a result comes back in registers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(i64)]
 pub enum Halt {
     /// The innermost search has its answer.
     Done,
@@ -52,6 +53,8 @@ pub struct Problem {
 #[derive(Default)]
 pub struct Outputs {
     pub count: usize,
+    /// Further outcomes, of the fast mode only, that change nothing and are known to be distinct.
+    pub loops: usize,
     /// The packed next states.
     pub states: Vec<u64>,
     /// The arguments and results.
@@ -63,7 +66,7 @@ pub struct Outputs {
 impl Outputs {
     #[inline]
     pub fn clear(&mut self) {
-        self.count = 0;
+        (self.count, self.loops) = (0, 0);
         self.states.clear();
         self.labels.clear();
         self.marks.clear();
@@ -89,7 +92,7 @@ pub struct Frame {
     pub hints: Vec<(usize, Layout)>,
     /// If there is one, choices start anywhere, and samples have random values too.
     pub random: Option<fastrand::Rng>,
-    /// For each mark, whether any path has got to it.
+    /// For each mark, whether any path has got to it. The fast mode leaves out marks around these.
     pub reached: Vec<bool>,
     /// The marks on the present path.
     pub(super) marks: Vec<MarkId>,

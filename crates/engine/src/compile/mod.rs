@@ -7,8 +7,10 @@
 mod binder;
 mod enumerate;
 mod frame;
+mod hoist;
 mod operation;
 mod operator;
+mod outcome;
 mod repetition;
 mod sample;
 mod search;
@@ -79,11 +81,13 @@ impl Scope {
         Scope(Some(Rc::new((places.into_iter().collect(), self.clone()))))
     }
 
-    fn place(&self, variable: VarId) -> Place {
+    fn find(&self, variable: VarId) -> Option<Place> {
         let mut levels = std::iter::successors(self.0.as_ref(), |level| level.1.0.as_ref());
-        *levels
-            .find_map(|level| level.0.get(&variable))
-            .expect("the checker has resolved each name")
+        levels.find_map(|level| level.0.get(&variable).copied())
+    }
+
+    fn place(&self, variable: VarId) -> Place {
+        self.find(variable).expect("the checker has resolved each name")
     }
 }
 
@@ -91,12 +95,14 @@ struct Compiler<'a> {
     terms: &'a Terms,
     slots: usize,
     loops: usize,
+    /// The searches that enclose what is being compiled, outermost first.
+    preludes: Vec<hoist::Prelude>,
 }
 
 impl<'a> Compiler<'a> {
     /// The first `slots` slots are taken.
     fn new(terms: &'a Terms, slots: usize) -> Self {
-        Self { terms, slots, loops: 0 }
+        Self { terms, slots, loops: 0, preludes: Vec::new() }
     }
 
     fn slot(&mut self) -> usize {
@@ -114,7 +120,7 @@ impl<'a> Compiler<'a> {
             term.free.is_empty() && term.is_symbolic() && term.size < MAX_ELEMENTS as f64;
         match listable.then(|| fold(self.terms, term)).flatten() {
             Some(word) => Code::Const(word),
-            None => self.compute(term, scope),
+            None => self.hoisted(term, scope).unwrap_or_else(|| self.compute(term, scope)),
         }
     }
 

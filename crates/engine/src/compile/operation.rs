@@ -5,8 +5,9 @@ use std::sync::Arc;
 use reqwright_model::{Expr, Model, Operation, Role, Stmt, StmtKind, VarId};
 
 use super::frame::STEP_WORK;
+use super::outcome::{Path, chooses};
 use super::stmt::Setting;
-use super::{Cause, Compiler, Frame, Halt, Next, Scope, state_scope, then};
+use super::{Compiler, Frame, Halt, Next, Places, state_scope};
 use crate::state::Packing;
 use crate::term::Terms;
 use crate::value::Word;
@@ -89,24 +90,19 @@ impl Program {
 
         // Choices at the start are planned with the guard, since they may be what bounds a parameter.
         let mut conjuncts = terms.lower(model, &operation.guard).conjuncts();
-        let mut body = operation.body.clone();
+        let (mut body, mut has_chosen) = (operation.body.clone(), false);
         while let Some((chosen, condition)) = take_leading_choice(&mut body) {
+            has_chosen |= !chosen.is_empty();
             variables.extend(terms.declare(model, &chosen));
             conjuncts.extend(compiler.choice_conjuncts(setting, &condition, &body));
         }
 
         let outputs = [&operation.results[..], unset].concat();
         let (scope, declare) = compiler.unset(&outputs, &body, &scope);
+        let labelled = setting.marked || may_repeat;
+        let path = Path { operation, packing, labelled, has_chosen, written: Places::default() };
         let run = compiler.search(&variables, conjuncts, &scope, |compiler, scope| {
-            let to = compiler.places(body.writes(), scope);
-            let emit = compiler.emit(
-                setting,
-                operation,
-                packing,
-                setting.marked || may_repeat,
-                &scope.with(to.clone()),
-            );
-            compiler.statement(setting, &body, scope, &to, emit)
+            compiler.finish(setting, &body, scope, path.clone())
         });
         let is_costly = terms.lower(model, &operation.guard).is_costly()
             || is_costly(terms, model, &operation.body);
@@ -123,14 +119,6 @@ fn is_costly(terms: &Terms, model: &Model, statement: &Stmt) -> bool {
         || statement.children().into_iter().any(|child| is_costly(terms, model, child))
 }
 
-fn chooses(statement: &Stmt) -> bool {
-    match &statement.kind {
-        StmtKind::Choice(_) => true,
-        StmtKind::Any { variables, .. } if !variables.is_empty() => true,
-        _ => statement.children().into_iter().any(chooses),
-    }
-}
-
 /// Takes out a choice that encloses all the rest, and leaves its body in its place.
 fn take_leading_choice(statement: &mut Stmt) -> Option<(Vec<VarId>, Expr)> {
     if let StmtKind::Marked(_, inner) = &mut statement.kind {
@@ -145,50 +133,5 @@ fn take_leading_choice(statement: &mut Stmt) -> Option<(Vec<VarId>, Expr)> {
             statement.kind = other;
             None
         }
-    }
-}
-
-impl Compiler<'_> {
-    /// The end of every path: it adds the outcome to the frame's outputs.
-    fn emit(
-        &mut self,
-        setting: Setting,
-        operation: &Operation,
-        packing: &Arc<Packing>,
-        labelled: bool,
-        scope: &Scope,
-    ) -> Next {
-        let Setting { model, marked, .. } = setting;
-        let outputs = operation.results.iter().chain(&operation.writes);
-        let flags: Vec<_> =
-            outputs.filter_map(|&id| Some((scope.place(id).flag?, model[id].span))).collect();
-        let label = if labelled {
-            [&operation.parameters[..], &operation.results].concat()
-        } else {
-            Vec::new()
-        };
-        let label: Vec<_> = self
-            .terms
-            .declare(model, &label)
-            .iter()
-            .map(|term| self.kept_value(term, scope))
-            .collect();
-        let writes =
-            operation.writes.iter().map(|&id| (packing.position(id), scope.place(id).slot));
-        let (update, span) = (packing.update(writes), operation.span);
-        then(move |frame| {
-            if let Some(&(_, span)) = flags.iter().find(|(flag, _)| frame.slots[*flag] == 0) {
-                return Err(
-                    frame.stop(Cause::Undefined("it is not given a value on this path"), span)
-                );
-            }
-            update.apply(frame);
-            frame.emit_label(&label)?;
-            if marked {
-                frame.out.marks.extend_from_slice(&frame.marks);
-                frame.out.mark_ends.push(frame.out.marks.len());
-            }
-            frame.count_outcome(span)
-        })
     }
 }

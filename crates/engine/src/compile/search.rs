@@ -91,8 +91,11 @@ impl<'a> Compiler<'a> {
                         .map_or(Ok(()), |value| target.run(frame, value))
                 })
             }
-            Move::Each { variable, set } => self.each(variable, set, scope, &mut onward),
-            Move::Range { variable, bounds } => self.range(variable, bounds, scope, &mut onward),
+            Move::Each { variable, set } => self
+                .with_prelude(scope, |compiler| compiler.each(variable, set, scope, &mut onward)),
+            Move::Range { variable, bounds } => self.with_prelude(scope, |compiler| {
+                compiler.range(variable, bounds, scope, &mut onward)
+            }),
             Move::Probe(goal) => {
                 let ignore = |_: &mut Compiler, _: &Scope| then(|_| Ok(()));
                 let probe = self.search(&goal.variables, goal.conjuncts.clone(), scope, ignore);

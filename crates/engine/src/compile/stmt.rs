@@ -5,7 +5,9 @@ use std::collections::BTreeSet;
 
 use reqwright_model::{Expr, MarkId, MarkKind, Model, Stmt, StmtKind, VarId};
 
-use super::{Cause, Code, Compiler, Next, Place, Places, Scope, then};
+use smallvec::SmallVec;
+
+use super::{Cause, Code, Compiler, Frame, Halt, Next, Place, Places, Scope, then};
 use crate::term::Term;
 
 /// What a statement is compiled for.
@@ -20,17 +22,26 @@ pub(super) struct Setting<'s> {
 
 /// Marks and assignments that follow each other, which run as one closure.
 #[derive(Default)]
-struct Block {
-    marks: Vec<MarkId>,
-    assignments: Vec<(usize, Code)>,
+pub(super) struct Block {
+    marks: SmallVec<[MarkId; 4]>,
+    pub assignments: Vec<(usize, Code)>,
 }
 
 impl Block {
-    fn before(self, next: Next, marked: bool) -> Next {
-        let Block { marks, assignments } = self;
-        if marks.is_empty() && assignments.is_empty() {
+    pub fn before(self, next: Next, marked: bool) -> Next {
+        if self.marks.is_empty() && self.assignments.is_empty() {
             return next;
         }
+        self.then(marked, move |frame| next(frame))
+    }
+
+    /// The block and `rest` as one closure.
+    pub fn then(
+        self,
+        marked: bool,
+        rest: impl Fn(&mut Frame) -> Result<(), Halt> + Send + Sync + 'static,
+    ) -> Next {
+        let Block { marks, assignments } = self;
         then(move |frame| {
             for &mark in &marks {
                 frame.reached[mark.index()] = true;
@@ -41,13 +52,28 @@ impl Block {
             for (slot, value) in &assignments {
                 frame.slots[*slot] = value.eval(frame)?;
             }
-            next(frame)
+            rest(frame)
         })
     }
 
     fn copy(&mut self, from: Place, to: Place) {
         let slots = [(from.slot, to.slot)].into_iter().chain(from.flag.zip(to.flag));
         self.assignments.extend(slots.map(|(from, to)| (to, Code::Slot(from))));
+    }
+}
+
+pub(super) fn either(condition: Code, [yes, no]: [Next; 2]) -> Next {
+    then(move |frame| if condition.eval(frame)? != 0 { yes(frame) } else { no(frame) })
+}
+
+/// Whether every path through a statement starts by passing a mark other than a write.
+fn has_mark_at_once(model: &Model, statement: &Stmt) -> bool {
+    match &statement.kind {
+        StmtKind::Marked(mark, _) => !matches!(model[*mark].kind, MarkKind::Write(_)),
+        StmtKind::If { then, otherwise, .. } => {
+            has_mark_at_once(model, then) && has_mark_at_once(model, otherwise)
+        }
+        _ => false,
     }
 }
 
@@ -128,6 +154,35 @@ impl Compiler<'_> {
         conjuncts
     }
 
+    /// Adds a statement to a block, or its parts to those pending. It refuses one that branches.
+    pub(super) fn absorb<'s>(
+        &mut self,
+        setting: Setting,
+        block: &mut Block,
+        statement: &'s Stmt,
+        pending: &mut Vec<&'s Stmt>,
+        scope: &Scope,
+        to: &Places,
+    ) -> bool {
+        match &statement.kind {
+            StmtKind::Skip => {}
+            StmtKind::Parallel(parts) => pending.extend(parts.iter().rev()),
+            StmtKind::Marked(mark, body) => {
+                let implied = matches!(setting.model[*mark].kind, MarkKind::Write(_));
+                if setting.marked || !(implied || has_mark_at_once(setting.model, body)) {
+                    block.marks.push(*mark);
+                }
+                pending.push(body);
+            }
+            StmtKind::Assign(target, value) => {
+                block.assignments.push((to[target].slot, self.expression(setting, value, scope)));
+                block.assignments.extend(to[target].flag.map(|flag| (flag, Code::Const(1))));
+            }
+            _ => return false,
+        }
+        true
+    }
+
     /// Runs `parts` in parallel, and copies over whatever else is `owed`.
     pub(super) fn arm(
         &mut self,
@@ -146,24 +201,9 @@ impl Compiler<'_> {
         while let Some(statement) = pending.pop() {
             let last = blocks.len() - 1;
             let (block, after) = &mut blocks[last];
-            match &statement.kind {
-                StmtKind::Skip => {}
-                StmtKind::Parallel(parts) => pending.extend(parts.iter().rev()),
-                StmtKind::Marked(mark, body) => {
-                    let implied = matches!(setting.model[*mark].kind, MarkKind::Write(_));
-                    block.marks.extend((setting.marked || !implied).then_some(*mark));
-                    pending.push(body);
-                }
-                StmtKind::Assign(target, value) => {
-                    block
-                        .assignments
-                        .push((to[target].slot, self.expression(setting, value, scope)));
-                    block.assignments.extend(to[target].flag.map(|flag| (flag, Code::Const(1))));
-                }
-                _ => {
-                    *after = Some(statement);
-                    blocks.push((Block::default(), None));
-                }
+            if !self.absorb(setting, block, statement, &mut pending, scope, to) {
+                *after = Some(statement);
+                blocks.push((Block::default(), None));
             }
         }
         blocks.into_iter().rfold(next, |next, (block, after)| {
@@ -198,9 +238,11 @@ impl Compiler<'_> {
         match &statement.kind {
             StmtKind::If { condition, then: yes, otherwise } => {
                 let condition = self.expression(setting, condition, scope);
-                let [yes, no] = [yes, otherwise]
-                    .map(|side| self.arm(setting, &[side], &writes, scope, to, next.clone()));
-                then(move |frame| if condition.eval(frame)? != 0 { yes(frame) } else { no(frame) })
+                either(
+                    condition,
+                    [yes, otherwise]
+                        .map(|side| self.arm(setting, &[side], &writes, scope, to, next.clone())),
+                )
             }
             StmtKind::Choice(alternatives) => {
                 let arm = |alternative| {

@@ -6,6 +6,7 @@
 
 mod findings;
 mod memo;
+mod recent;
 mod table;
 mod worker;
 
@@ -115,6 +116,11 @@ pub fn explore(
         explorer.result.limits.push(limit);
     }
     let mut result = Exploration { states: explorer.table.len() as u64, ..explorer.result };
+    for (at, mark) in machine.model.marks.iter().enumerate().rev() {
+        if let Some(parent) = mark.parent.filter(|_| result.reached[at]) {
+            result.reached[parent.index()] = true;
+        }
+    }
     if result.limits.is_empty() && result.states == 0 {
         result.findings.push(Finding::of_no_start(machine));
     } else if result.limits.is_empty() {
@@ -200,7 +206,7 @@ impl<'m> Explorer<'m> {
                 } else {
                     // An earlier batch ended short, so these states will be expanded again.
                     batch.events.clear();
-                    workers.iter_mut().for_each(Worker::forget_events);
+                    workers.iter_mut().for_each(Worker::forget);
                 }
             }
             // Heavy work looks at the clock in any case, and a worker stops short when time is up.

@@ -8,6 +8,7 @@ use reqwright_model::{OperationId, Span};
 use rustc_hash::FxHashSet;
 
 use super::memo::Memo;
+use super::recent::Recent;
 use super::table::{StateTable, same};
 use crate::compile::{Frame, Halt, Mode, Outputs, Program};
 use crate::machine::{Machine, Trouble};
@@ -68,11 +69,14 @@ pub struct Worker<'m> {
     /// For each check: 1 if it holds, 0 if not, and nothing if it has no value.
     verdicts: Vec<Memo>,
     reported: FxHashSet<EventKey>,
+    recent: Recent,
 }
 
 impl<'m> Worker<'m> {
     /// A batch ends early once its successors take this many words.
     const MAX_BATCH_WORDS: usize = 1 << 20;
+    /// A table of up to this many states fits the processor's caches.
+    const CACHED_STATES: usize = 1 << 16;
     /// How much work may pass between looks at the clock.
     pub const CLOCK_WORK: u64 = 1 << 20;
 
@@ -107,6 +111,7 @@ impl<'m> Worker<'m> {
             operations: model.operation_ids().map(expander).collect(),
             verdicts: verdicts.collect(),
             reported: FxHashSet::default(),
+            recent: Recent::default(),
         }
     }
 
@@ -126,7 +131,11 @@ impl<'m> Worker<'m> {
             let state = table.state(index);
             self.loaded = false;
             self.check(index, state, batch);
+            let start = batch.successors.len();
             let transitions = self.step(index, state, batch);
+            if state.len() == 1 && table.len() > Self::CACHED_STATES {
+                self.recent.filter(&mut batch.successors, start);
+            }
             batch.ends.push((batch.successors.len() as u32, transitions as u32));
             if self.frame.heap.work > next_look {
                 next_look = self.frame.heap.work + Self::CLOCK_WORK;
@@ -140,9 +149,10 @@ impl<'m> Worker<'m> {
         }
     }
 
-    /// To be called when batches are thrown away, since their events are lost with them.
-    pub fn forget_events(&mut self) {
+    /// To be called when batches are thrown away, since their events and successors are lost with them.
+    pub fn forget(&mut self) {
         self.reported.clear();
+        self.recent.clear();
     }
 
     #[cold]
@@ -223,7 +233,8 @@ impl<'m> Worker<'m> {
             if operation.program.may_repeat && frame.out.count > 1 && outcome.is_ok() {
                 drop_repeats(&mut frame.out, words);
             }
-            transitions += frame.out.count;
+            let count = frame.out.count + frame.out.loops;
+            transitions += count;
             let successors = frame.out.states.chunks_exact(words).take(frame.out.count);
             let is_whole = outcome.is_ok() && frame.cut.is_none();
             if memoised && is_whole && !successors.clone().any(|next| packing.is_escaped(next)) {
@@ -232,7 +243,7 @@ impl<'m> Worker<'m> {
                 let changes = changing.flat_map(|next| {
                     next.iter().zip(&operation.written).map(|(word, written)| word & written)
                 });
-                operation.memo.put(std::iter::once(frame.out.count as u64).chain(changes));
+                operation.memo.put(std::iter::once(count as u64).chain(changes));
             }
             for next in successors.filter(|next| !same(next, state)) {
                 next.iter().for_each(|&word| batch.successors.push(word));
@@ -263,7 +274,7 @@ fn drop_repeats(out: &mut Outputs, words: usize) {
             |at: usize| (&out.states[at * words..][..words], &out.labels[at * width..][..width]);
         let (state, label) = outcome(at);
         let is_new = if out.count <= FEW {
-            !(0..kept).map(outcome).any(|other| same(other.0, state) && other.1 == label)
+            !(0..kept).map(outcome).any(|other| same(other.0, state) && other.1.iter().eq(label))
         } else {
             seen.insert(
                 state

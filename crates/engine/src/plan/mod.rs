@@ -246,6 +246,7 @@ impl Planner<'_> {
                 if let Some(at) = settles {
                     self.settle(at);
                 }
+                let set = self.narrowed(&variable, set);
                 self.conjuncts.splice(0..0, then);
                 self.moves.push(Move::Each { variable, set });
             }
@@ -256,5 +257,26 @@ impl Planner<'_> {
         }
         self.unbound.retain(|other| other.id() != best.variable.id());
         size
+    }
+
+    /// A mask without the elements that a conjunct would only test and reject.
+    fn narrowed(&mut self, variable: &Term, set: Term) -> Term {
+        let filter = |(at, conjunct): (usize, &Term)| {
+            let (op, membership) = match conjunct.as_op()? {
+                (Op::Not, [inner]) => (Op::Difference, inner),
+                _ => (Op::Intersection, conjunct),
+            };
+            let (Op::Member, [element, other]) = membership.as_op()? else { return None };
+            let fits =
+                element.as_var() == variable.as_var() && other.is_simple && self.is_ready(other);
+            fits.then(|| (at, op, other.clone()))
+        };
+        let found = self.conjuncts[..self.window()].iter().enumerate().find_map(filter);
+        let Some((at, op, other)) = found.filter(|_| set.layout.is_mask() && !set.partial) else {
+            return set;
+        };
+        self.settle(at);
+        let set = self.terms.set(op, &[&set, &other], &variable.layout);
+        self.narrowed(variable, set)
     }
 }

@@ -41,9 +41,15 @@ impl Terms {
             _ => {}
         }
         let partial = is_partial(&form) || children.iter().any(|child| child.partial);
+        let is_word_sized = matches!(form, Form::Const(_) | Form::Var(_) | Form::Op(..))
+            && !matches!(form, Form::Op(Op::Multiply | Op::Power | Op::Join, _));
+        let is_simple = is_word_sized
+            && !partial
+            && !layout.is_list()
+            && children.iter().all(|child| child.is_simple);
         let unfoldable = children.iter().any(|child| child.unfoldable);
         let size = self.guess_size(&form, &layout);
-        Term(Arc::new(Node { form, layout, span, free, partial, size, unfoldable }))
+        Term(Arc::new(Node { form, layout, span, free, partial, is_simple, size, unfoldable }))
     }
 
     /// The term, or its value if it has one that depends on nothing.

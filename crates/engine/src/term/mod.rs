@@ -31,6 +31,8 @@ pub struct Node {
     pub free: SmallVec<[VarId; 4]>,
     /// Whether it might be undefined.
     pub partial: bool,
+    /// Whether it is a few instructions on words, which always have a value.
+    pub is_simple: bool,
     /// For a set, a guess at its number of elements.
     pub size: f64,
     /// Folding has failed on a part of it, and so is not worth trying on the whole.
@@ -109,6 +111,20 @@ impl Term {
 
     pub fn reads(&self, variable: VarId) -> bool {
         self.free.binary_search(&variable).is_ok()
+    }
+
+    /// Whether two simple terms are written alike.
+    pub fn is_same_as(&self, other: &Term) -> bool {
+        match (&self.form, &other.form) {
+            (Form::Const(a), Form::Const(b)) => a == b && self.layout == other.layout,
+            (Form::Var(a), Form::Var(b)) => a == b,
+            (Form::Op(op, parts), Form::Op(other_op, others)) => {
+                op == other_op
+                    && parts.len() == others.len()
+                    && parts.iter().zip(others).all(|(a, b)| a.is_same_as(b))
+            }
+            _ => false,
+        }
     }
 
     pub fn is_atom(&self) -> bool {

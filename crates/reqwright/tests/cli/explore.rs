@@ -100,3 +100,17 @@ fn check_lists_the_requirements_and_warns_of_hidden_variables() {
     assert_eq!(ran.json["requirements"], json!([{"id": "UP", "text": "It counts."}]));
     assert_eq!(texts(ran.list("diagnostics"), "code"), ["hidden-variable"]);
 }
+
+#[test]
+fn a_large_search_is_the_same_at_any_number_of_threads() {
+    let machine = std::fs::read_to_string(repository().join("benchmarks/models/Pool.mch")).unwrap();
+    let broken = edited(&machine, "card(running) <= 1 &", "card(running) <= 1 & card(ready) < 9 &");
+    for (flags, code) in [("--keep-going", 1), ("", 1), ("--max-states 100000", 3)] {
+        let [one, three] = [1, 3].map(|threads| {
+            explore(&broken, &format!("--set-size 10 --threads {threads} {flags}")).exits(code)
+        });
+        assert_eq!(one.out, three.out);
+        // With none running, each process waits or not; with one, each other may also be ready.
+        assert_eq!(one.json["states"] == 1024 + 10 * 3_u64.pow(9), flags == "--keep-going");
+    }
+}
