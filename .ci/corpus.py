@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 # How many files of each tier must come out right. A wrong answer or a crash always fails.
-FLOORS = {"counted": 339, "well-typed": 129, "syntax-error": 14}
+FLOORS = {"counted": 348, "well-typed": 129, "syntax-error": 14}
 FAULTS = {"wrong", "crashed"}
 
 Row = dict[str, str]
