@@ -42,7 +42,8 @@ impl<'m> Wanderer<'m> {
         self.taste.clear();
     }
 
-    /// A sample of the steps from a state. A query with no parameters is no choice, and is left out.
+    /// A sample of the steps from a state. A query with no parameters is no choice, and is left
+    /// out.
     pub fn options(&mut self, state: &State) -> Vec<Step> {
         let (model, mut steps) = (self.stepper.machine.model, Vec::new());
         for id in model

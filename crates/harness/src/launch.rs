@@ -1,4 +1,5 @@
-//! All that differs between kinds of target: how each is started, and what to advise if it will not.
+//! All that differs between kinds of target: how each is started, and what to advise if it will
+//! not.
 
 use std::ffi::{OsStr, OsString};
 use std::io::{self, ErrorKind};

@@ -93,7 +93,8 @@ impl<'m> Oracle<'m> {
         })
     }
 
-    /// The steps that the model allows for a call, whatever their results; a sample if they are many.
+    /// The steps that the model allows for a call, whatever their results; a sample if they are
+    /// many.
     pub fn allowed(&mut self, call: &Call) -> Vec<Transition> {
         let ways = self.candidates.clone().into_iter().flat_map(|from| {
             self.allowed_from(&from, call)

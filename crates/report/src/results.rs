@@ -134,7 +134,7 @@ pub struct Failure {
     pub requirements: Vec<String>,
     /// The branch of the model that the blamed step takes.
     pub location: Option<Location>,
-    /// The test in which it first showed; `None` for a walk.
+    /// The test in which it first showed; `None` for a walk or a replay.
     pub test: Option<String>,
     pub found_after_calls: u64,
     /// False when the same calls did not fail again.

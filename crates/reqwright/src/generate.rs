@@ -20,9 +20,10 @@ impl StoredSuite {
     }
 }
 
-/// Whether tests made from the model cannot be trusted. A model may end, or have spare branches.
-pub(crate) fn spoils_tests(kind: FindingKind) -> bool {
-    !matches!(kind, FindingKind::Deadlock | FindingKind::Unreachable)
+/// Whether a finding of this kind means that tests made from the model cannot be trusted. A model
+/// may end, or have spare branches.
+pub(crate) fn spoils_tests(kind: &str) -> bool {
+    ![FindingKind::Deadlock.name(), FindingKind::Unreachable.name()].contains(&kind)
 }
 
 pub(crate) fn test_id(index: usize) -> String {
@@ -48,7 +49,7 @@ impl Session<'_> {
         let (mut explored, survey) = self.survey(limits, progress);
         let objectives = coverage::objectives(self.model, &self.project.sources, criteria);
         let suite = Generator::new(&self.machine, &survey).suite(&objectives);
-        explored.findings.retain(|finding| spoils_tests(finding.kind));
+        explored.findings.retain(|finding| spoils_tests(finding.kind.name()));
         let test = |(index, (objective, plan)): (usize, &(Option<usize>, Plan))| {
             let objective = objective.map(|at| &objectives[at]);
             let start: Vec<_> = self

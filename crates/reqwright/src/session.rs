@@ -121,7 +121,8 @@ impl<'p> Session<'p> {
         answers
     }
 
-    /// What a call gave and what it should have, with only the results that differ if they are many.
+    /// What a call gave and what it should have, with only the results that differ if they are
+    /// many.
     pub(crate) fn describe_mismatch(
         &self,
         call: &Call,

@@ -1,7 +1,8 @@
 //! Decides which step of a failing trial is at fault, and so which requirements fail.
 //!
 //! The call that goes wrong need not be the one at fault: an earlier step may have left a wrong
-//! state that nothing showed at the time. The earliest step that is shown to have done so is blamed.
+//! state that nothing showed at the time. The earliest step that is shown to have done so is
+//! blamed.
 
 use std::collections::BTreeSet;
 
@@ -10,7 +11,8 @@ use reqwright_model::{BreakdownKind, MarkId, OperationId, RequirementId, Role, V
 use reqwright_oracle::{bearing_on, differing_results};
 
 use crate::inquiry::{Blind, Inquiry, Probe, Rival};
-use crate::rig::{Rig, Trial};
+use crate::rig::Rig;
+use crate::trial::Trial;
 
 /// How many actions before the failing call are examined.
 const MAX_EXAMINED: usize = 12;
@@ -138,7 +140,8 @@ fn action_or_query(
         Probe::Right | Probe::NoRival => None,
     };
     let broke_down = inquiry.trial.deviation().flatten().is_some();
-    // A wrong answer at the very start is put down to the initialisation, unless arguments choose it.
+    // A wrong answer at the very start is put down to the initialisation, unless arguments choose
+    // it.
     let has_arguments =
         inquiry.trial.exchanges.last().is_some_and(|last| !last.call.arguments.is_empty());
     let describes_no_state = match action {
@@ -150,7 +153,8 @@ fn action_or_query(
         (Blind::Nothing, Probe::NoRival) if broke_down || describes_no_state => {
             of_query.or_else(of_action)
         }
-        // What goes wrong on a walk may be another fault altogether, so it does not clear the query.
+        // What goes wrong on a walk may be another fault altogether, so it does not clear the
+        // query.
         _ => Blame { uncleared_query: Some(Box::new(of_query.clone())), ..of_action }
             .or_else(of_query),
     }

@@ -9,7 +9,7 @@ use reqwright_engine::{Machine, State, Step};
 use reqwright_model::{MarkId, MarkKind, Model, VarId};
 use reqwright_oracle::{Oracle, Verdict};
 
-use crate::rig::Trial;
+use crate::trial::Trial;
 
 /// How many calls after an assignment may show it, and how many tries each mark has in a trial.
 const HORIZON: usize = 256;
@@ -198,8 +198,8 @@ impl Witness<'_> {
                 if !model[operation].is_query() {
                     return false;
                 }
-                // There the query has no answer, so a right one that rests on the variable shows it.
-                // That is weaker than a wrong answer, and counts only where none can be had.
+                // There the query has no answer, so a right one that rests on the variable shows
+                // it. That is weaker than a wrong answer, and counts only where none can be had.
                 let rests_on_it = self
                     .seen(at)
                     .any(|result| model.sources_of(operation, result).contains(&variable));

@@ -5,8 +5,9 @@ use reqwright_model::{BreakdownKind, Call, MarkId, Model};
 
 use crate::Evidence;
 use crate::blame::{Blame, blame};
-use crate::rig::{Ending, Rig, Trial, Watch, passes};
+use crate::rig::{Rig, Watch};
 use crate::shrink::{Symptom, shrink};
+use crate::trial::{Ending, Trial, passes};
 
 /// How often a failing sequence is tried again before it is said not to repeat.
 const REPEATS: usize = 3;
@@ -38,7 +39,8 @@ impl Failure {
         self.blame.operation.is_none() || trial.position_of(&self.blame.marks).is_some()
     }
 
-    /// Whether it is the other, or its shortest trial needs the other's branch, which spoils the state.
+    /// Whether it is the other, or its shortest trial needs the other's branch, which spoils the
+    /// state.
     fn may_follow_from(&self, other: &Failure) -> bool {
         let spoils_state =
             other.blamed_exchange().is_some_and(|at| at + 1 < other.trial.exchanges.len());
@@ -102,6 +104,7 @@ impl Faults {
         }
         if self.known.is_empty() && !self.leaks_state && self.is_leak(rig, trial, &symptom) {
             self.leaks_state = true;
+            rig.strays.clear();
             return Hearing::StateLeaked;
         }
         let (trial, blame, repeats) = examine(rig, trial, &symptom);
@@ -112,6 +115,20 @@ impl Faults {
             self.file(Failure { trial, blame, test, found_after_calls: *after_calls, repeats });
         self.known.push((symptom, failure));
         Hearing::Fault(failure)
+    }
+
+    /// Examines the deviations that replays have met and that no known failure accounts for.
+    pub fn hear_strays(&mut self, rig: &mut Rig) {
+        while let Some(stray) = rig.strays.pop() {
+            let is_accounted_for = |failure: &Failure| {
+                failure.lies_on(&stray) || failure.trial.last_marks() == stray.last_marks()
+            };
+            if self.known.len() < MAX_EXAMINED && !self.failures.iter().any(is_accounted_for) {
+                let waiting = std::mem::take(&mut rig.strays);
+                self.hear(rig, &stray, None);
+                rig.strays = waiting;
+            }
+        }
     }
 
     /// Folds each failure that may follow from another into that one, which leaves its requirements

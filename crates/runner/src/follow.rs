@@ -7,7 +7,8 @@ use reqwright_engine::{State, Step};
 use reqwright_model::MarkId;
 
 use crate::failure::Faults;
-use crate::rig::{Rig, Trial, passes_any};
+use crate::rig::Rig;
+use crate::trial::{Trial, passes_any};
 
 const MAX_PLANS: usize = 12;
 /// How many of the states that a plan may lead to are followed, to see whether it is still good.

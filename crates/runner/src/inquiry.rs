@@ -11,7 +11,8 @@ use reqwright_engine::{State, Step};
 use reqwright_model::{Call, VarId};
 use reqwright_oracle::{Verdict, differing_results};
 
-use crate::rig::{Rig, Trial, Watch, passes, passes_any};
+use crate::rig::{Rig, Watch};
+use crate::trial::{Trial, passes, passes_any};
 
 /// How many states are tried, to find those that a wrong answer describes.
 const MAX_VARIANTS: usize = 300_000;
@@ -239,7 +240,8 @@ impl Inquiry<'_, '_> {
         shown.unwrap_or(Blind::Nothing)
     }
 
-    /// Walks with the failing query last among the muted, mostly on the arguments that the trial used.
+    /// Walks with the failing query last among the muted, mostly on the arguments that the trial
+    /// used.
     fn walk_once(&mut self, mut rival: Option<State>, seed: u64) -> Blind {
         let (machine, trial) = (self.rig.machine, self.trial);
         let action = trial.last_action(machine.model);

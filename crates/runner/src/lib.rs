@@ -12,6 +12,7 @@ mod inquiry;
 mod rig;
 mod shrink;
 mod standing;
+mod trial;
 mod walk;
 
 use std::time::{Duration, Instant};
@@ -24,8 +25,8 @@ pub use evidence::Evidence;
 pub use failure::Failure;
 use failure::{Faults, Hearing};
 use rig::Rig;
-pub use rig::{Ending, Exchange, Trial};
 pub use standing::{Gap, Standing, gap_in_whole, standings};
+pub use trial::{Ending, Exchange, Trial};
 use walk::Walker;
 
 /// How many calls the walks make when no limit is given.
@@ -132,7 +133,7 @@ pub fn run<'r>(
 ) -> Run {
     let began = Instant::now();
     let mut runner = Runner {
-        rig: Rig::new(machine, survey, implementation, options.check_invariants),
+        rig: Rig::new(machine, survey, implementation, options),
         generator: Generator::new(machine, survey),
         faults: Faults::default(),
         evidence: Evidence::new(machine.model),
@@ -198,6 +199,7 @@ impl Runner<'_, '_> {
     fn hear(&mut self, trial: &mut Trial, test: Option<usize>) -> (Vec<MarkId>, Option<Hearing>) {
         trial.history.prune();
         let hearing = trial.deviation().map(|_| self.faults.hear(&mut self.rig, trial, test));
+        self.faults.hear_strays(&mut self.rig);
         self.faults.remember(trial);
         let is_sound = !matches!(hearing, Some(Hearing::StateLeaked));
         let confirmed = if is_sound {
@@ -285,10 +287,15 @@ impl Runner<'_, '_> {
             }
             let plan = self.generator.plan(Some(mark), route);
             self.test(&plan, Origin::Added);
-            // A test that passes and confirms nothing is no evidence, and only lengthens the report.
-            self.tests.pop_if(|test| {
-                matches!(test.outcome, Outcome::Passed) && !self.evidence.is_confirmed(mark)
-            });
+            // A test that passes and confirms nothing is no evidence, and only lengthens the
+            // report.
+            let found_fault = self
+                .faults
+                .failures
+                .iter()
+                .any(|failure| failure.test == Some(self.tests.len() - 1));
+            let is_evidence = found_fault || self.evidence.is_confirmed(mark);
+            self.tests.pop_if(|test| matches!(test.outcome, Outcome::Passed) && !is_evidence);
         }
     }
 

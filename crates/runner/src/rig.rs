@@ -1,145 +1,25 @@
 //! An implementation and the oracle, in step with each other.
 
+use std::time::Duration;
+
 use reqwright_coverage::{BREADTH, Phase, Survey, Thoroughness, queries_after};
-use reqwright_engine::{Machine, State, Stepper, Trouble};
+use reqwright_engine::{Machine, State, Stepper};
 use reqwright_model::{
-    Breakdown, BreakdownKind, Call, Implementation, MarkId, Model, RequirementId, Results, Role,
-    Span, Value, VarId,
+    Breakdown, BreakdownKind, Call, Implementation, MarkId, Results, Role, VarId,
 };
-use reqwright_oracle::{History, Oracle, Transition, Verdict, common_marks};
+use reqwright_oracle::{History, Oracle, Transition, Verdict};
+
+use crate::Options;
+use crate::trial::{Ending, Exchange, Trial, passes_any};
 
 /// A trial ends when its history holds this many steps of the model.
 const MAX_HISTORY: usize = 2_000_000;
-
-#[derive(Clone, Debug)]
-pub struct Exchange {
-    pub call: Call,
-    /// Empty after a breakdown.
-    pub results: Results,
-    /// `None` for a query that the rig added, to look at the effect of a step.
-    pub phase: Option<Phase>,
-}
-
-#[derive(Clone, Debug)]
-pub enum Ending {
-    /// The implementation did what the model does not allow: in the last exchange, or with none in
-    /// the reset. Without a breakdown, its results were wrong.
-    Deviation { breakdown: Option<Breakdown>, after_calls: u64 },
-    /// The oracle cannot judge any further.
-    Unknown(Trouble),
-    /// The model is in this state, which breaks this conjunct of its invariant.
-    BrokenInvariant(Span, Vec<RequirementId>),
-}
-
-/// What happened from one reset to the next.
-#[derive(Clone, Debug)]
-pub struct Trial {
-    /// The initial state from which `given` was taken.
-    pub start: State,
-    pub given: Vec<(VarId, Value)>,
-    /// The initial states that agree with `given`, each with the marks of a way to it.
-    pub(crate) origins: Vec<(State, Vec<MarkId>)>,
-    pub exchanges: Vec<Exchange>,
-    /// A layer for each exchange. That of a deviation has the steps that the model allowed.
-    pub history: History,
-    /// Why it ended early.
-    pub ending: Option<Ending>,
-}
-
-impl Trial {
-    /// If it deviated: its breakdown, or `None` for wrong results.
-    pub fn deviation(&self) -> Option<Option<&Breakdown>> {
-        match &self.ending {
-            Some(Ending::Deviation { breakdown, .. }) => Some(breakdown.as_ref()),
-            _ => None,
-        }
-    }
-
-    pub(crate) fn shows_model_fault(&self) -> bool {
-        match &self.ending {
-            Some(Ending::Unknown(trouble)) => trouble.is_fault(),
-            ending => matches!(ending, Some(Ending::BrokenInvariant(..))),
-        }
-    }
-
-    /// How many exchanges the oracle accepted.
-    pub(crate) fn accepted(&self) -> usize {
-        self.history.layers.len().saturating_sub(self.deviation().is_some().into())
-    }
-
-    pub(crate) fn keep_accepted(&mut self) {
-        let accepted = self.accepted();
-        self.exchanges.truncate(accepted);
-        self.history.layers.truncate(accepted);
-        self.ending = None;
-    }
-
-    /// Drops the queries that the rig added, but for a last one.
-    pub(crate) fn keep_script(&mut self) {
-        for at in (0..self.exchanges.len().saturating_sub(1)).rev() {
-            if self.exchanges[at].phase.is_none() {
-                self.exchanges.remove(at);
-                self.history.layers.remove(at);
-            }
-        }
-    }
-
-    /// The initial states that the exchanges have not ruled out.
-    pub(crate) fn live_origins(&self) -> impl Iterator<Item = &(State, Vec<MarkId>)> {
-        let first = self.history.layers.first();
-        let alive: hashbrown::HashSet<_> =
-            first.into_iter().flatten().map(|transition| &transition.from).collect();
-        self.origins.iter().filter(move |(state, _)| alive.is_empty() || alive.contains(state))
-    }
-
-    /// The marks that an exchange is known to have hit, or with `None` the initialisation.
-    pub fn marks(&self, exchange: Option<usize>) -> Vec<MarkId> {
-        match exchange {
-            Some(at) => common_marks(self.history.layers[at].iter().map(|way| &way.step.marks[..])),
-            None => common_marks(self.live_origins().map(|(_, marks)| &marks[..])),
-        }
-    }
-
-    /// The last exchange that takes a branch.
-    pub(crate) fn position_of(&self, branch: &[MarkId]) -> Option<usize> {
-        (0..self.history.layers.len()).rfind(|&at| passes(&self.marks(Some(at)), branch))
-    }
-
-    /// The last exchange that is not a query.
-    pub(crate) fn last_action(&self, model: &Model) -> Option<usize> {
-        self.exchanges.iter().rposition(|exchange| !model[exchange.call.operation].is_query())
-    }
-
-    /// The calls that were chosen, without the queries that the rig added.
-    pub(crate) fn script(&self) -> Vec<Call> {
-        let last = self.exchanges.len().wrapping_sub(1);
-        let chosen = self
-            .exchanges
-            .iter()
-            .enumerate()
-            .filter(|(at, exchange)| exchange.phase.is_some() || *at == last);
-        chosen.map(|(_, exchange)| exchange.call.clone()).collect()
-    }
-
-    pub(crate) fn calls(&self) -> Vec<Call> {
-        self.exchanges.iter().map(|exchange| exchange.call.clone()).collect()
-    }
-}
 
 /// Whether a replay looks at the effect of each step.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Watch {
     EachStep,
     Never,
-}
-
-/// Whether a step with these marks takes the branch that has those.
-pub(crate) fn passes(marks: &[MarkId], branch: &[MarkId]) -> bool {
-    !branch.is_empty() && branch.iter().all(|mark| marks.contains(mark))
-}
-
-pub(crate) fn passes_any(marks: &[MarkId], branches: &[Vec<MarkId>]) -> bool {
-    branches.iter().any(|branch| passes(marks, branch))
 }
 
 pub struct Rig<'r> {
@@ -152,6 +32,10 @@ pub struct Rig<'r> {
     pub timeouts: u32,
     /// Branches of queries that are known to be faulty, and so show nothing.
     pub muted: Vec<Vec<MarkId>>,
+    /// Replays that deviated, which may have met other faults than the one that they were for.
+    pub strays: Vec<Trial>,
+    /// How long one stage of shrinking may take.
+    pub patience: Duration,
     check_invariants: bool,
     history_size: usize,
 }
@@ -161,7 +45,7 @@ impl<'r> Rig<'r> {
         machine: &'r Machine<'r>,
         survey: &'r Survey,
         implementation: &'r mut dyn Implementation,
-        check_invariants: bool,
+        options: &Options,
     ) -> Self {
         let (oracle, stepper) = (Oracle::new(machine), machine.stepper().sampling(BREADTH));
         Rig {
@@ -173,7 +57,9 @@ impl<'r> Rig<'r> {
             calls: 0,
             timeouts: 0,
             muted: Vec::new(),
-            check_invariants,
+            strays: Vec::new(),
+            patience: options.max_time / 8,
+            check_invariants: options.check_invariants,
             history_size: 0,
         }
     }
@@ -314,6 +200,10 @@ impl<'r> Rig<'r> {
             self.observe(&mut trial);
         }
         trial.history.prune();
+        let ends_alike = |other: &Trial| other.last_marks() == trial.last_marks();
+        if trial.deviation().is_some() && !self.strays.iter().any(ends_alike) {
+            self.strays.push(trial.clone());
+        }
         trial
     }
 }

@@ -1,13 +1,15 @@
 //! Finds a shortest sequence of calls that shows the same fault.
 
 use std::ops::ControlFlow;
+use std::time::Instant;
 
 use hashbrown::{HashMap, HashSet};
 use reqwright_coverage::{BREADTH, Bounds, Route, Tree, search};
 use reqwright_engine::{State, Step};
 use reqwright_model::{BreakdownKind, Call, MarkId, Model, OperationId, Value};
 
-use crate::rig::{Rig, Trial, Watch};
+use crate::rig::{Rig, Watch};
+use crate::trial::Trial;
 
 /// How many calls each stage may make.
 const MAX_CALLS: u64 = 15_000;
@@ -43,7 +45,8 @@ impl Symptom {
 
 pub fn shrink(rig: &mut Rig, trial: Trial, symptom: &Symptom) -> Trial {
     let mut shrinker = Shrinker {
-        last_call: rig.calls + MAX_CALLS,
+        last_call: 0,
+        began: Instant::now(),
         first_timeout: rig.timeouts,
         rig,
         symptom,
@@ -57,7 +60,7 @@ pub fn shrink(rig: &mut Rig, trial: Trial, symptom: &Symptom) -> Trial {
         Shrinker::simplify_arguments,
     ];
     for stage in stages {
-        shrinker.last_call = shrinker.rig.calls + MAX_CALLS;
+        (shrinker.last_call, shrinker.began) = (shrinker.rig.calls + MAX_CALLS, Instant::now());
         stage(&mut shrinker);
     }
     shrinker.best
@@ -67,13 +70,17 @@ struct Shrinker<'s, 'r> {
     rig: &'s mut Rig<'r>,
     symptom: &'s Symptom,
     best: Trial,
+    /// When the present stage must end, and when it began.
     last_call: u64,
+    began: Instant,
     first_timeout: u32,
 }
 
 impl Shrinker<'_, '_> {
     fn is_spent(&self) -> bool {
-        self.rig.calls >= self.last_call || self.rig.timeouts > self.first_timeout + 1
+        self.rig.calls >= self.last_call
+            || self.began.elapsed() > self.rig.patience
+            || self.rig.timeouts > self.first_timeout + 1
     }
 
     /// Keeps the trial of these calls if it shows the fault and is no longer than the best.

@@ -4,7 +4,8 @@ use reqwright_coverage::{Phase, Wanderer};
 use reqwright_engine::Machine;
 
 use crate::failure::Faults;
-use crate::rig::{Rig, Trial};
+use crate::rig::Rig;
+use crate::trial::Trial;
 
 /// Short walks come first, since they fail with little to shrink. The second half of the calls goes
 /// to walks that do not stop, which get to distant states and fill hidden counters.

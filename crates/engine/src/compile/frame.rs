@@ -15,7 +15,8 @@ const MAX_OUTCOMES: usize = 1 << 21;
 /// How many values a choice may have before it is sampled.
 pub const FULL_BREADTH: u64 = 1 << 20;
 
-/// Why compiled code returns early. It is as wide as a word, so that a result comes back in registers.
+/// Why compiled code returns early. It is as wide as a word, so that a result comes back in
+/// registers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(i64)]
 pub enum Halt {

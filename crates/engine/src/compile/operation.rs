@@ -88,7 +88,8 @@ impl Program {
         let setting = Setting { model, marked: mode != Mode::Fast, seen: &seen };
         let may_repeat = chooses(&operation.body);
 
-        // Choices at the start are planned with the guard, since they may be what bounds a parameter.
+        // Choices at the start are planned with the guard, since they may be what bounds a
+        // parameter.
         let mut conjuncts = terms.lower(model, &operation.guard).conjuncts();
         let (mut body, mut has_chosen) = (operation.body.clone(), false);
         while let Some((chosen, condition)) = take_leading_choice(&mut body) {

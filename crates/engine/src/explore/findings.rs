@@ -138,7 +138,8 @@ impl Finding {
         let is_written = |id: MarkId| {
             !matches!(model[id].kind, MarkKind::Write(_) | MarkKind::Branch { written: false, .. })
         };
-        // A definition's branch has a mark for each use, and is unreachable only if all of them are.
+        // A definition's branch has a mark for each use, and is unreachable only if all of them
+        // are.
         let reached_spans: rustc_hash::FxHashSet<_> =
             model.mark_ids().filter(|id| reached[id.index()]).map(|id| model[id].span).collect();
         let is_lost = |id: MarkId| {

@@ -322,7 +322,8 @@ impl<'m> Explorer<'m> {
                 &event,
             ));
         }
-        // An undefined check hides no state; anything else that is unknown may hide a state or a fault.
+        // An undefined check hides no state; anything else that is unknown may hide a state or a
+        // fault.
         if let Event::Trouble(operation, trouble) = event
             && (operation.is_some() || !trouble.is_fault())
         {

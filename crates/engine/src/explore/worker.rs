@@ -149,7 +149,8 @@ impl<'m> Worker<'m> {
         }
     }
 
-    /// To be called when batches are thrown away, since their events and successors are lost with them.
+    /// To be called when batches are thrown away, since their events and successors are lost with
+    /// them.
     pub fn forget(&mut self) {
         self.reported.clear();
         self.recent.clear();

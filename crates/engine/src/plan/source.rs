@@ -96,7 +96,8 @@ impl Planner<'_> {
     fn membership(&self, at: usize) -> Option<Candidate> {
         let terms = self.terms;
         let (op, [pattern, set]) = self.conjuncts[at].as_op()? else { return None };
-        // A loop cannot take back what it has run, so it must not overtake a conjunct that guards it.
+        // A loop cannot take back what it has run, so it must not overtake a conjunct that guards
+        // it.
         let in_order = !set.partial || at == 0;
         if !self.is_ready(set) || self.is_ready(pattern) || pattern.partial || !in_order {
             return None;

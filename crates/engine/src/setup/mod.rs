@@ -53,7 +53,8 @@ pub fn settle(model: &Model, settings: &Settings) -> Constants {
     };
     let mut best = Constants::solve(model, model.carrier_ids().map(size).collect(), settings);
 
-    // A conjunct that is false outright says which sets to resize, so each set is settled by itself.
+    // A conjunct that is false outright says which sets to resize, so each set is settled by
+    // itself.
     while best.is_unsatisfiable() {
         let blamed = best.false_conjunct.map_or(&conjuncts[..], |at| &conjuncts[at..=at]);
         let sets = deferred_sets(model, blamed);

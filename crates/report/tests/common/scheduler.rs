@@ -1,4 +1,5 @@
-//! A passing, a failing and an incomplete run. Requirements and regions come from the example's tags.
+//! A passing, a failing and an incomplete run. Requirements and regions come from the example's
+//! tags.
 
 use std::ops::Range;
 

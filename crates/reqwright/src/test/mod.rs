@@ -54,7 +54,7 @@ impl Session<'_> {
         let mut target =
             Target::start(&spec, model, self.machine.sizes(), &project.config.bindings, &timeouts)?;
         let (explored, survey) = self.survey(&options.limits, progress);
-        let is_sound = !explored.findings.iter().any(|finding| spoils_tests(finding.kind));
+        let is_sound = !explored.findings.iter().any(|finding| spoils_tests(finding.kind.name()));
 
         let stored_criteria = options
             .suite

@@ -1,12 +1,13 @@
 //! The status of each requirement, with its reason in words.
 
 use reqwright_coverage::describe_mark;
-use reqwright_engine::FindingKind;
+
 use reqwright_model::{RequirementId, Span};
 use reqwright_report::{self as report, RequirementKind, Status};
 use reqwright_runner::{Gap, Outcome, Standing, standings};
 
 use super::{Findings, describe_stop, failure_id};
+use crate::generate::spoils_tests;
 
 impl Findings<'_> {
     pub(super) fn requirements(
@@ -44,16 +45,14 @@ impl Findings<'_> {
                 tests[id.index()].insert(at);
             }
         }
-        let harmless = [FindingKind::Deadlock.name(), FindingKind::Unreachable.name()];
+
         let present = |((id, standing), places): (
             (RequirementId, Standing),
             Vec<(RequirementKind, Span)>,
         )| {
             let requirement = &model[id];
-            let mut findings = exploration
-                .findings
-                .iter()
-                .filter(|finding| !harmless.contains(&finding.kind.as_str()));
+            let mut findings =
+                exploration.findings.iter().filter(|finding| spoils_tests(&finding.kind));
             let mut kinds: Vec<_> = places.iter().map(|&(kind, _)| kind).collect();
             kinds.dedup();
             let (status, reason) =

@@ -104,7 +104,7 @@ fn check_lists_the_requirements_and_warns_of_hidden_variables() {
 #[test]
 fn a_large_search_is_the_same_at_any_number_of_threads() {
     let machine = std::fs::read_to_string(repository().join("benchmarks/models/Pool.mch")).unwrap();
-    let broken = edited(&machine, "card(running) <= 1 &", "card(running) <= 1 & card(ready) < 9 &");
+    let broken = edited(&machine, "card(running) <= 1 &", "card(running) <= 1 & card(ready) < 6 &");
     for (flags, code) in [("--keep-going", 1), ("", 1), ("--max-states 100000", 3)] {
         let [one, three] = [1, 3].map(|threads| {
             explore(&broken, &format!("--set-size 10 --threads {threads} {flags}")).exits(code)
