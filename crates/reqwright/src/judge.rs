@@ -110,7 +110,10 @@ impl Session<'_> {
             });
         }
         if let Some(line) = judge.first_with_results.filter(|_| judge.result.results == 0) {
-            let message = "no event has a result, so only preconditions and the invariant were checked; a result goes in the field `result`".to_owned();
+            let message =
+                "no event has a result, so only preconditions and the invariant were checked; \
+                 a result goes in the field `result`"
+                    .to_owned();
             judge.result.warnings.push(Remark { line, message });
         }
         match reader.failure() {

@@ -44,7 +44,7 @@ impl Compiler<'_> {
         };
         let depth = self.preludes.iter().position(is_unchanged)?;
         if let Some((_, slot)) =
-            self.preludes[depth].hoisted.iter().find(|(other, _)| other.is_same_as(term))
+            self.preludes[depth].hoisted.iter().find(|(other, _)| other.is_same(term))
         {
             return Some(Code::Slot(*slot));
         }

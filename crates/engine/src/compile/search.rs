@@ -58,7 +58,10 @@ impl<'a> Compiler<'a> {
     }
 
     pub(super) fn moves(&mut self, moves: &[Move], scope: &Scope, rest: Rest<'_, 'a>) -> Next {
-        let is_plain_test = |step: &&Move| matches!(step, Move::Test { earlier, .. } if earlier.conjuncts.is_empty());
+        let is_plain_test = |step: &&Move| match step {
+            Move::Test { earlier, .. } => earlier.conjuncts.is_empty(),
+            _ => false,
+        };
         let plain_tests = moves.iter().take_while(is_plain_test).count();
         let Some(first) = moves.first() else { return rest(self, scope) };
         let later = &moves[plain_tests.max(1)..];

@@ -113,20 +113,6 @@ impl Term {
         self.free.binary_search(&variable).is_ok()
     }
 
-    /// Whether two simple terms are written alike.
-    pub fn is_same_as(&self, other: &Term) -> bool {
-        match (&self.form, &other.form) {
-            (Form::Const(a), Form::Const(b)) => a == b && self.layout == other.layout,
-            (Form::Var(a), Form::Var(b)) => a == b,
-            (Form::Op(op, parts), Form::Op(other_op, others)) => {
-                op == other_op
-                    && parts.len() == others.len()
-                    && parts.iter().zip(others).all(|(a, b)| a.is_same_as(b))
-            }
-            _ => false,
-        }
-    }
-
     pub fn is_atom(&self) -> bool {
         matches!(self.form, Form::Const(_) | Form::Var(_))
     }

@@ -1,6 +1,7 @@
 //! `test`: checks the model, generates a suite, runs it, and gathers the evidence.
 
 mod failures;
+mod refusals;
 mod requirements;
 mod shading;
 mod tests;
@@ -159,37 +160,10 @@ impl Session<'_> {
             (Some(text), _) => Ok(TargetSpec::parse(text, Path::new(""))?),
             (None, Some(text)) => Ok(TargetSpec::parse(text, &self.project.folder)?),
             (None, None) => Err(Error::new(
-                "there is nothing to test; pass `--against python:FILE:CLASS`, or set `target` in `reqwright.toml`",
+                "there is nothing to test; pass `--against python:FILE:CLASS`, \
+                 or set `target` in `reqwright.toml`",
             )),
         }
-    }
-
-    /// The guards that say more than a parameter's type does.
-    fn refusals(&self) -> Vec<report::Refusal> {
-        use reqwright_model::{Expr, Op};
-        fn is_type(set: &Expr) -> bool {
-            matches!(set.as_op(), Some((Op::Universe | Op::PowerSet | Op::Product, parts)) if parts.iter().all(is_type))
-        }
-        let is_typing = |conjunct: &&Expr| matches!(conjunct.as_op(), Some((Op::Member | Op::Subset, [_, set])) if is_type(set));
-        let refusals = self.model.operations.iter().filter_map(|operation| {
-            let conditions: Vec<_> = operation
-                .guard
-                .conjuncts()
-                .into_iter()
-                .filter(|conjunct| !is_typing(conjunct))
-                .collect();
-            let quotes: Vec<_> = conditions
-                .iter()
-                .map(|conjunct| self.project.sources.quote(conjunct.span))
-                .collect();
-            let location = self.project.location(conditions.first()?.span);
-            Some(report::Refusal {
-                operation: operation.name.clone(),
-                precondition: quotes.join(" & "),
-                location,
-            })
-        });
-        refusals.collect()
     }
 }
 
@@ -223,18 +197,24 @@ impl Findings<'_> {
         ))
     }
 
+    /// Advice for a test that could not even begin.
+    fn open_start(&self, test: &runner::TestRun) -> Option<String> {
+        let runner::Outcome::Unknown(trouble) = &test.outcome else { return None };
+        test.trial.as_ref()?.exchanges.is_empty().then(|| {
+            format!(
+                "the implementation may start in too many states to follow ({}); \
+                 narrow the range, or have the constructor take the value",
+                self.session.describe(trouble)
+            )
+        })
+    }
+
     fn notes(&self, exploration: &report::Exploration) -> Vec<String> {
         let has_fault = !self.run.failures.is_empty() || self.run.stop == Some(Stop::ModelFault);
         let notes = [
             self.run.stop.map(|stop| format!("testing stopped early: {}", describe_stop(stop))),
             self.shortfall().filter(|_| !has_fault),
-            self.run.tests.iter().find_map(|test| match (&test.outcome, test.trial.as_ref()?.exchanges.len()) {
-                (runner::Outcome::Unknown(trouble), 0) => Some(format!(
-                    "the implementation may start in too many states to follow ({}); narrow the range, or have the constructor take the value",
-                    self.session.describe(trouble)
-                )),
-                _ => None,
-            }),
+            self.run.tests.iter().find_map(|test| self.open_start(test)),
             exploration
                 .limits
                 .first()

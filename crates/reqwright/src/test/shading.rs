@@ -29,8 +29,10 @@ impl Findings<'_> {
                 Reach::Infeasible => Shade::Infeasible,
                 _ => Shade::Uncovered,
             };
-            let range = model[mark].span.range();
-            Some(Region { start: range.start, end: range.end, shade, hits })
+            let span = model[mark].span;
+            let text = &self.session.project.sources.file(span.file).text;
+            let start = with_comments(text, span.range().start);
+            Some(Region { start, end: span.range().end, shade, hits })
         };
         let source = |(id, file): (_, &reqwright_model::SourceFile)| {
             let marks =
@@ -43,4 +45,14 @@ impl Findings<'_> {
         };
         self.session.project.sources.files().map(source).collect()
     }
+}
+
+/// The start of the comments that lead up to `start`, which are about what is there.
+fn with_comments(text: &str, mut start: usize) -> usize {
+    while let Some(open) =
+        text[..start].trim_end().strip_suffix("*/").and_then(|text| text.rfind("/*"))
+    {
+        start = open;
+    }
+    start
 }
