@@ -78,7 +78,8 @@ impl Objective {
     pub fn is_covered_by(&self, plan: &Plan) -> bool {
         let hits = |mark, phase: Option<Phase>| {
             plan.steps.iter().any(|step| {
-                phase.is_none_or(|phase| phase == step.phase) && step.marks.contains(&mark)
+                phase.is_none_or(|phase| phase == step.phase)
+                    && step.marks.binary_search(&mark).is_ok()
             })
         };
         match self.rule {

@@ -1,6 +1,8 @@
 //! Tests in four parts: a preamble, one body, an observation and a postamble.
 
+use std::collections::BTreeSet;
 use std::ops::ControlFlow;
+use std::time::{Duration, Instant};
 
 use hashbrown::HashSet;
 use reqwright_engine::{Limit, Machine, State, Step, Stepper};
@@ -28,6 +30,7 @@ pub struct PlannedStep {
     pub call: Call,
     /// What the model gives on the planned route. Other results may be legal too.
     pub results: Vec<Value>,
+    /// Sorted.
     pub marks: Vec<MarkId>,
 }
 
@@ -85,16 +88,19 @@ pub struct Generator<'m> {
     no_way_back: HashSet<(State, State)>,
     /// Searches for a way back that may still hit their limit.
     patience: usize,
+    /// After this, tests get only queries for an observation, and a reset for a postamble.
+    deadline: Instant,
 }
 
 impl<'m> Generator<'m> {
-    pub fn new(machine: &'m Machine<'m>, survey: &'m Survey) -> Self {
+    pub fn new(machine: &'m Machine<'m>, survey: &'m Survey, max_time: Duration) -> Self {
         Self {
             machine,
             survey,
             stepper: machine.stepper().sampling(BREADTH),
             no_way_back: HashSet::new(),
             patience: 2,
+            deadline: Instant::now() + max_time,
         }
     }
 
@@ -149,7 +155,7 @@ impl<'m> Generator<'m> {
             phase,
             call: self.machine.call(step),
             results: self.machine.results(step),
-            marks: step.marks.to_vec(),
+            marks: BTreeSet::from_iter(step.marks.iter().copied()).into_iter().collect(),
         };
         let ways = self
             .survey
@@ -179,12 +185,12 @@ impl<'m> Generator<'m> {
             return Vec::new();
         }
         let mut steps = queries_after(&mut self.stepper, after, body, Thoroughness::Brief);
-        let visible = model.visible_variables();
+        let visible = &self.survey.visible;
         let written = goal.into_iter().flat_map(|goal| model.within(goal));
         let written = written.filter(|mark| body.is_none_or(|(_, step)| step.marks.contains(mark)));
         for variable in written
             .filter_map(|mark| model.state_write(mark))
-            .filter(|variable| visible.contains(variable))
+            .filter(|variable| visible.contains(variable) && Instant::now() < self.deadline)
         {
             let rivals = match body {
                 Some((before, _)) if !machine.agree(before, after, variable) => {
@@ -211,6 +217,10 @@ impl<'m> Generator<'m> {
     fn way_back(&mut self, from: &State, start: &State, longest: usize) -> Option<Vec<Step>> {
         if from == start {
             return Some(Vec::new());
+        } else if Instant::now() > self.deadline
+            || self.no_way_back.contains(&(start.clone(), from.clone()))
+        {
+            return None;
         }
         let mut visited = Vec::new();
         let visit = |tree: &Tree, node: usize, steps: &mut Vec<Step>| {
@@ -227,6 +237,8 @@ impl<'m> Generator<'m> {
             ControlFlow::Continue(())
         };
         let mut bounds = Bounds::SIDE_SEARCH;
+        bounds.max_time =
+            bounds.max_time.min(self.deadline.saturating_duration_since(Instant::now()));
         if self.patience == 0 {
             bounds.max_transitions /= 50;
         }

@@ -3,6 +3,7 @@
 //! A [`Survey`] finds a route to each mark of the model, or why there is none. A [`Criterion`]
 //! picks objectives from the marks, and a [`Generator`] turns routes into tests.
 
+mod boundary;
 mod criterion;
 mod generate;
 mod observation;

@@ -5,7 +5,8 @@ use std::collections::VecDeque;
 use hashbrown::HashSet;
 use reqwright_engine::{State, Step, Stepper};
 
-/// How many calls of one query are made after a step.
+/// How many queries, and how many calls of each, are made after a step.
+const MAX_QUERIES: usize = 16;
 const MAX_CALLS: usize = 8;
 /// How many steps the search for a distinguishing sequence compares.
 const MAX_COMPARISONS: usize = 20_000;
@@ -18,6 +19,15 @@ pub enum Thoroughness {
     Full { turn: usize },
 }
 
+impl Thoroughness {
+    fn turn(self) -> usize {
+        match self {
+            Thoroughness::Brief => 0,
+            Thoroughness::Full { turn } => turn,
+        }
+    }
+}
+
 /// Calls of queries in `state`, to which the step `last` led from the state that comes with it.
 pub fn queries_after(
     stepper: &mut Stepper,
@@ -27,16 +37,28 @@ pub fn queries_after(
 ) -> Vec<Step> {
     let model = stepper.machine.model;
     let (mut chosen, mut calls, mut earlier) = (Vec::new(), Vec::new(), Vec::new());
-    for query in model.operation_ids().filter(|&id| model[id].is_query()) {
+    let machine = stepper.machine;
+    let mut queries: Vec<_> = model
+        .operation_ids()
+        .filter(|&id| model[id].is_query() && !machine.reads(id).is_empty())
+        .collect();
+    if queries.len() > MAX_QUERIES {
+        let written = last.map_or(&[][..], |(_, step)| &model[step.operation].writes);
+        let offset = thoroughness.turn().wrapping_mul(MAX_QUERIES) % queries.len();
+        queries.rotate_left(offset);
+        queries.sort_by_key(|&id| {
+            !machine.reads(id).iter().any(|variable| written.contains(variable))
+        });
+        queries.truncate(MAX_QUERIES);
+    }
+    for query in queries {
         stepper.steps_of(query, state, &mut calls);
         if model[query].parameters.is_empty() {
             chosen.extend(calls.drain(..).take(1));
             continue;
         }
-        if let Thoroughness::Full { turn } = thoroughness {
-            let offset = turn.wrapping_mul(MAX_CALLS) % calls.len().max(1);
-            calls.rotate_left(offset);
-        }
+        let offset = thoroughness.turn().wrapping_mul(MAX_CALLS) % calls.len().max(1);
+        calls.rotate_left(offset);
         earlier.clear();
         if last.and_then(|(before, _)| stepper.steps_of(query, before, &mut earlier)).is_some() {
             add_calls_of(stepper, &earlier, state, &mut calls);

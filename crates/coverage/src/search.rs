@@ -11,6 +11,8 @@ pub struct Bounds {
     pub max_states: u64,
     pub max_transitions: u64,
     pub max_time: Duration,
+    /// How much the interned values may grow.
+    pub max_bytes: usize,
 }
 
 impl Bounds {
@@ -19,6 +21,7 @@ impl Bounds {
         max_states: 50_000,
         max_transitions: 1_000_000,
         max_time: Duration::from_secs(10),
+        max_bytes: 32 << 20,
     };
 }
 
@@ -93,11 +96,14 @@ pub fn search<T>(
     let starts = starts.into_iter().filter(|state| seen.insert(state.clone()));
     let mut tree = Tree { nodes: starts.map(Node::Start).collect() };
     let (mut limit, mut transitions, mut node) = (None, 0, 0);
+    let bytes_before = stepper.machine.interned_bytes();
     while node < tree.nodes.len() {
         if transitions >= bounds.max_transitions {
             return Err(Some(Limit::Transitions(bounds.max_transitions)));
         } else if began.elapsed() > bounds.max_time {
             return Err(Some(Limit::Time(bounds.max_time)));
+        } else if stepper.machine.interned_bytes() - bytes_before > bounds.max_bytes {
+            return Err(Some(Limit::Memory(bounds.max_bytes)));
         }
         let trouble = stepper.steps(tree.state(node), &mut steps);
         limit = limit.or(trouble.map(Limit::Trouble));

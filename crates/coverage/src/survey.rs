@@ -1,6 +1,8 @@
 //! A route to each mark of a model, or the reason that there is none.
 
+use std::collections::BTreeSet;
 use std::ops::ControlFlow;
+use std::time::Instant;
 
 use hashbrown::HashMap;
 use reqwright_engine::{Exploration, Limit, Machine, State, Step, Trouble};
@@ -35,6 +37,8 @@ pub struct Survey {
     pub initial: Vec<(State, Vec<MarkId>)>,
     /// Why there may be more initial states.
     pub initial_doubt: Option<Trouble>,
+    /// The state variables that can influence a result.
+    pub visible: BTreeSet<VarId>,
     reach: Vec<Option<Reach>>,
     /// For each variable, a few reachable states that give it different values.
     donors: HashMap<VarId, Vec<State>>,
@@ -72,7 +76,13 @@ impl Survey {
             };
             reach[mark.index()].get_or_insert(settled);
         }
-        let mut survey = Survey { initial, initial_doubt, reach, donors: HashMap::new() };
+        let mut survey = Survey {
+            initial,
+            initial_doubt,
+            visible: model.visible_variables(),
+            reach,
+            donors: HashMap::new(),
+        };
 
         // Where the explorer ran out of room, a search that goes the same way is of no use.
         let is_roomy = explored.limits.iter().all(|limit| matches!(limit, Limit::Trouble(_)));
@@ -194,7 +204,9 @@ impl Survey {
     fn dive(&mut self, machine: &Machine, bounds: Bounds, progress: &mut dyn FnMut(usize)) {
         let (mut wanderer, mut stepper) =
             (Wanderer::new(machine, 0), machine.stepper().sampling(BREADTH));
-        let mut transitions = 0;
+        let (mut transitions, began) = (0, Instant::now());
+        let goes_on =
+            |transitions| transitions < DIVE_TRANSITIONS && began.elapsed() < bounds.max_time;
         for depth in
             DIVE_DEPTHS.map(|depth| depth.min(bounds.max_states as usize)).into_iter().cycle()
         {
@@ -202,26 +214,16 @@ impl Survey {
             let start = wanderer
                 .random
                 .choice(&self.initial)
-                .filter(|_| missing > 0 && transitions < DIVE_TRANSITIONS);
+                .filter(|_| missing > 0 && goes_on(transitions));
             let Some((start, _)) = start else { return };
             let mut route = Route { start: start.clone(), steps: Vec::new() };
             progress(missing);
             wanderer.change_taste();
-            while route.steps.len() < depth && transitions < DIVE_TRANSITIONS {
-                let (state, mut queries) = (route.end().clone(), Vec::new());
+            while route.steps.len() < depth && goes_on(transitions) {
+                let state = route.end().clone();
                 let steps = wanderer.options(&state);
-                let model = machine.model;
-                for id in model
-                    .operation_ids()
-                    .filter(|&id| model[id].is_query() && model[id].parameters.is_empty())
-                {
-                    stepper.steps_of(id, &state, &mut queries);
-                }
                 transitions += steps.len() as u64 + 1;
-                for (step, siblings) in [&steps, &queries]
-                    .into_iter()
-                    .flat_map(|all| all.iter().map(move |step| (step, all)))
-                {
+                for step in &steps {
                     for &mark in &step.marks {
                         if self.reach[mark.index()].is_none() {
                             let effective = is_effective(machine, &state, step, mark);
@@ -230,7 +232,7 @@ impl Survey {
                                     && (!effective || is_effective(machine, from, step, mark))
                             };
                             let short = || shorten(&mut stepper, route.clone().then(step), wanted);
-                            self.offer(machine, mark, (&state, step), siblings, short);
+                            self.offer(machine, mark, (&state, step), &steps, short);
                         }
                     }
                 }
@@ -259,9 +261,8 @@ impl Survey {
 /// Whether each assignment under `mark` that the step runs changes its variable.
 pub fn is_effective(machine: &Machine, before: &State, step: &Step, mark: MarkId) -> bool {
     let model = machine.model;
-    let under =
-        step.marks.iter().filter(|&&inner| model.enclosing(inner).any(|outer| outer == mark));
-    under
-        .filter_map(|&inner| model.state_write(inner))
-        .all(|variable| !machine.agree(before, &step.next, variable))
+    let is_idle = |&&inner: &&MarkId| {
+        model.state_write(inner).is_some_and(|variable| machine.agree(before, &step.next, variable))
+    };
+    !step.marks.iter().filter(is_idle).any(|&inner| model.encloses(mark, inner))
 }

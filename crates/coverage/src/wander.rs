@@ -7,11 +7,15 @@ use hashbrown::{DefaultHashBuilder, HashMap, HashSet};
 use reqwright_engine::{Machine, State, Step, Stepper};
 use reqwright_model::MarkId;
 
-use crate::{BREADTH, Route};
+use crate::{BREADTH, Route, boundary};
 
 /// How much likelier a step is for changing the state, and for never having been tried in it.
 const CHANGE_BONUS: f64 = 4.0;
 const NOVELTY_BONUS: f64 = 8.0;
+/// A query with no parameters is mostly called anyway, to observe each step.
+const PLAIN_QUERY_WEIGHT: f64 = 0.02;
+/// Of how many operations the steps are offered at a time.
+const MAX_OPERATIONS: usize = 64;
 const MAX_TRIES: usize = 32;
 
 pub struct Wanderer<'m> {
@@ -42,17 +46,34 @@ impl<'m> Wanderer<'m> {
         self.taste.clear();
     }
 
-    /// A sample of the steps from a state. A query with no parameters is no choice, and is left
-    /// out.
+    /// A sample of the steps from a state.
     pub fn options(&mut self, state: &State) -> Vec<Step> {
-        let (model, mut steps) = (self.stepper.machine.model, Vec::new());
-        for id in model
-            .operation_ids()
-            .filter(|&id| !(model[id].is_query() && model[id].parameters.is_empty()))
-        {
-            self.stepper.steps_of(id, state, &mut steps);
+        let mut operations: Vec<_> = self.stepper.machine.model.operation_ids().collect();
+        self.random.shuffle(&mut operations);
+        let (mut steps, mut enabled) = (Vec::new(), 0);
+        for operation in operations {
+            let mut own = Vec::new();
+            let is_sampled = self.stepper.steps_of(operation, state, &mut own).is_some();
+            if is_sampled && self.random.u8(..4) == 0 {
+                own = self.at_a_boundary(state, &own).unwrap_or(own);
+            }
+            enabled += usize::from(!own.is_empty());
+            steps.append(&mut own);
+            if enabled == MAX_OPERATIONS {
+                break;
+            }
         }
         steps
+    }
+
+    /// Steps on either side of a boundary between two of an operation's steps, if there is one.
+    fn at_a_boundary(&mut self, state: &State, steps: &[Step]) -> Option<Vec<Step>> {
+        let step = self.random.choice(steps)?;
+        let others: Vec<_> = steps.iter().filter(|other| other.marks != step.marks).collect();
+        let (other, at) =
+            (self.random.choice(others)?, self.random.choice(0..step.arguments().len())?);
+        Some(boundary::across(&mut self.stepper, state, step, other, at))
+            .filter(|steps| !steps.is_empty())
     }
 
     /// Draws from the steps until `take` takes one.
@@ -70,7 +91,10 @@ impl<'m> Wanderer<'m> {
                 .taste
                 .entry_ref(&step.marks[..])
                 .or_insert_with(|| self.random.f64().powi(3) + 0.01);
-            let change = if step.next == *state { 1.0 } else { CHANGE_BONUS };
+            let operation = &self.stepper.machine.model[step.operation];
+            let is_plain_query = operation.is_query() && operation.parameters.is_empty();
+            let idle = if is_plain_query { PLAIN_QUERY_WEIGHT } else { 1.0 };
+            let change = if step.next == *state { idle } else { CHANGE_BONUS };
             let novelty = if self.tried.contains(&key(step)) { 1.0 } else { NOVELTY_BONUS };
             liking * change * novelty / siblings[&step.marks]
         };

@@ -1,11 +1,12 @@
 //! A model as a transition system.
 
+use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use reqwright_model::{Call, Claim, Model, Op, OperationId, Role, Span, Value, VarId};
+use reqwright_model::{Call, Claim, Model, Op, Operation, OperationId, Role, Span, Value, VarId};
 use rustc_hash::FxHashMap;
 
-use crate::compile::{self, Cause, Frame, Halt, Mode, Predicate, Program};
+use crate::compile::{self, Cause, Frame, Halt, Landmarks, Mode, Predicate, Program};
 use crate::setup::{self, Settings};
 use crate::state::{Packing, State};
 use crate::stepper::{Step, Stepper};
@@ -88,6 +89,8 @@ pub struct Machine<'m> {
     pub(crate) checks: Vec<Check<'m>>,
     /// The layout of each of the model's variables.
     pub(crate) layouts: Vec<Layout>,
+    /// For each operation, the [`Self::variables`] that it reads.
+    reads: Vec<Vec<VarId>>,
     programs: Mutex<Programs>,
 }
 
@@ -95,7 +98,8 @@ impl<'m> Machine<'m> {
     pub fn new(model: &'m Model, settings: &Settings) -> Machine<'m> {
         let constants = setup::settle(model, settings);
         let unsatisfiable = constants.is_unsatisfiable();
-        let terms = constants.terms;
+        let mut terms = constants.terms;
+        terms.landmarks = Arc::new(Landmarks::of(model, &terms));
         let mut variables: Vec<_> =
             constants.varying.iter().copied().chain(model.with_role(Role::State)).collect();
         variables.sort_unstable();
@@ -125,6 +129,11 @@ impl<'m> Machine<'m> {
             reads: term.free.to_vec(),
             is_costly: term.is_costly(),
         });
+        let reads = |operation: &Operation| {
+            let read = operation.body.reads().into_iter().chain(operation.guard.free_variables());
+            let read: BTreeSet<_> = read.flat_map(|id| terms.stands_on(id)).collect();
+            read.into_iter().filter(|id| variables.binary_search(id).is_ok()).collect()
+        };
         let mut properties = model.properties.iter().flat_map(|claim| claim.predicate.conjuncts());
         Machine {
             model,
@@ -133,6 +142,7 @@ impl<'m> Machine<'m> {
             false_property: constants.false_conjunct.and_then(|at| Some(properties.nth(at)?.span)),
             checks: checks.collect(),
             layouts: model.variables.iter().map(|variable| terms.layout(&variable.ty)).collect(),
+            reads: model.operations.iter().map(reads).collect(),
             programs: Mutex::default(),
             packing,
             terms,
@@ -196,6 +206,11 @@ impl<'m> Machine<'m> {
     /// The state variables, and the constants that differ between states.
     pub fn variables(&self) -> &[VarId] {
         &self.packing.variables
+    }
+
+    /// The [`Self::variables`] that an operation reads.
+    pub fn reads(&self, operation: OperationId) -> &[VarId] {
+        &self.reads[operation.index()]
     }
 
     pub(crate) fn word(&self, state: &State, variable: VarId) -> Word {

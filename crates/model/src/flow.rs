@@ -2,40 +2,46 @@
 
 use std::collections::BTreeSet;
 
-use crate::{MarkId, MarkKind, Model, Op, OperationId, Role, Stmt, StmtKind, VarId};
+use crate::{Expr, MarkId, MarkKind, Model, Op, OperationId, Role, Stmt, StmtKind, VarId};
 
-/// The variables on which the value that a statement gives `target` can depend.
-fn sources(statement: &Stmt, target: VarId) -> BTreeSet<VarId> {
+/// Adds the variables on which the value that a statement gives `target` can depend, and says
+/// whether it gives one.
+fn add_sources(statement: &Stmt, target: VarId, sources: &mut BTreeSet<VarId>) -> bool {
+    let children = statement.children().into_iter();
+    let writers = children.filter(|child| add_sources(child, target, sources)).count();
+    let writes = writers > 0 || matches!(statement.kind, StmtKind::Assign(id, _) if id == target);
     match &statement.kind {
-        _ if !statement.writes().contains(&target) => BTreeSet::new(),
-        StmtKind::Sequence(_) | StmtKind::While { .. } => statement.reads(),
-        _ => {
-            let own = statement.expressions().into_iter().flat_map(|expr| expr.free_variables());
-            let inner = statement.children().into_iter().flat_map(|child| sources(child, target));
-            own.chain(inner).collect()
-        }
+        _ if !writes => {}
+        StmtKind::Sequence(_) | StmtKind::While { .. } => sources.extend(statement.reads()),
+        _ => sources.extend(statement.expressions().into_iter().flat_map(Expr::free_variables)),
     }
+    writes
 }
 
 impl Model {
     /// The state variables on which an operation's result, or its write to a variable, can depend.
     pub fn sources_of(&self, operation: OperationId, target: VarId) -> BTreeSet<VarId> {
-        let mut sources = sources(&self[operation].body, target);
+        let mut sources = BTreeSet::new();
+        add_sources(&self[operation].body, target, &mut sources);
         sources.retain(|&variable| self[variable].role == Role::State);
         sources
     }
 
     /// The state variables that can influence a result, at once or after other steps.
     pub fn visible_variables(&self) -> BTreeSet<VarId> {
-        let mut pending: Vec<_> = self.with_role(Role::Result).collect();
-        let mut visible = BTreeSet::new();
-        while let Some(target) = pending.pop() {
-            let writes = |&id: &OperationId| {
-                self[id].results.contains(&target) || self[id].writes.contains(&target)
-            };
-            let sources =
-                self.operation_ids().filter(writes).flat_map(|id| self.sources_of(id, target));
-            pending.extend(sources.filter(|&source| visible.insert(source)));
+        let results = self
+            .operation_ids()
+            .flat_map(|id| self[id].results.iter().map(move |&result| (id, result)));
+        let (mut pending, mut visible): (Vec<_>, _) = (results.collect(), BTreeSet::new());
+        while let Some((operation, target)) = pending.pop() {
+            for source in self
+                .sources_of(operation, target)
+                .into_iter()
+                .filter(|&source| visible.insert(source))
+            {
+                let writers = self.operation_ids().filter(|&id| self[id].writes.contains(&source));
+                pending.extend(writers.map(|id| (id, source)));
+            }
         }
         visible
     }
@@ -56,7 +62,12 @@ impl Model {
     /// The mark and those inside it.
     pub fn within(&self, mark: MarkId) -> impl Iterator<Item = MarkId> {
         let later = self.mark_ids().skip(mark.index());
-        later.take_while(move |&inner| self.enclosing(inner).any(|outer| outer == mark))
+        later.take_while(move |&inner| self.encloses(mark, inner))
+    }
+
+    /// Whether `inner` is `outer` or lies inside it.
+    pub fn encloses(&self, outer: MarkId, inner: MarkId) -> bool {
+        self.enclosing(inner).find(|&mark| mark <= outer) == Some(outer)
     }
 
     /// The state variable that a mark writes.

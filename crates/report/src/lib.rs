@@ -4,5 +4,5 @@
 mod page;
 mod results;
 
-pub use page::{counted, html};
+pub use page::{counted, html, number};
 pub use results::*;

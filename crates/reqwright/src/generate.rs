@@ -48,7 +48,7 @@ impl Session<'_> {
     ) -> StoredSuite {
         let (mut explored, survey) = self.survey(limits, progress);
         let objectives = coverage::objectives(self.model, &self.project.sources, criteria);
-        let suite = Generator::new(&self.machine, &survey).suite(&objectives);
+        let suite = Generator::new(&self.machine, &survey, limits.max_time).suite(&objectives);
         explored.findings.retain(|finding| spoils_tests(finding.kind.name()));
         let test = |(index, (objective, plan)): (usize, &(Option<usize>, Plan))| {
             let objective = objective.map(|at| &objectives[at]);
@@ -92,8 +92,12 @@ impl Session<'_> {
             &Limits { keep_going: true, max_transitions, ..limits.clone() },
             progress,
         );
-        let bounds =
-            Bounds { max_states: limits.max_states, max_transitions, max_time: limits.max_time };
+        let bounds = Bounds {
+            max_states: limits.max_states,
+            max_transitions,
+            max_time: limits.max_time,
+            max_bytes: limits.max_bytes,
+        };
         let mut tell = |missing| {
             progress(&|| format!("searching for tests: {} to go", counted(missing, "place")))
         };

@@ -31,7 +31,7 @@ pub use project::{ModelOptions, Project, SetSize};
 pub use reqwright_coverage::Criterion;
 pub use reqwright_engine::{Limits, STACK_BYTES};
 pub use reqwright_harness::install_signal_cleanup;
-pub use reqwright_report::{self as report, counted};
+pub use reqwright_report::{self as report, counted, number};
 pub use session::{Conclusion, Progress, Session};
 pub use stored::{StoredSuite, StoredTest, write_file};
 pub use test::TestOptions;

@@ -171,6 +171,7 @@ impl Session<'_> {
         history.prune();
         for (step, ways) in steps.iter_mut().zip(&history.layers) {
             step.marks = ways.iter().flat_map(|way| way.step.marks.iter().copied()).collect();
+            step.marks.sort();
         }
         Ok(Plan { goal: None, start, start_marks, steps, ends_with_reset: test.ends_with_reset })
     }

@@ -12,7 +12,7 @@ use reqwright_oracle::{bearing_on, differing_results};
 
 use crate::inquiry::{Blind, Inquiry, Probe, Rival};
 use crate::rig::Rig;
-use crate::trial::Trial;
+use crate::trial::{Trial, passes};
 
 /// How many actions before the failing call are examined.
 const MAX_EXAMINED: usize = 12;
@@ -98,7 +98,11 @@ pub fn blame(rig: &mut Rig, trial: &Trial) -> Blame {
             Probe::Open(rival)
                 if rival.is_omission || (is_the_difference(step) && may_write(step, &rival)) =>
             {
-                inseparable.push(on(inquiry.rig, trial, step, &rival.variables));
+                // A branch that the shortest trial needs twice does have its effect.
+                let other = on(inquiry.rig, trial, step, &rival.variables);
+                let uses =
+                    (0..last).filter(|&at| passes(&trial.marks(Some(at)), &other.marks)).count();
+                if uses > 1 { blame = blame.or_else(other) } else { inseparable.push(other) }
             }
             Probe::NoRival if is_the_difference(step) => unexplained = unexplained.or(step),
             Probe::Open(_) | Probe::Right | Probe::NoRival => {}
@@ -113,6 +117,13 @@ pub fn blame(rig: &mut Rig, trial: &Trial) -> Blame {
         };
         if passing.position_of(&blame.marks).is_some() {
             let culprit = (!inseparable.is_empty()).then(|| inseparable.remove(0));
+            let is_apart = |&at: &usize| passing.position_of(&trial.marks(Some(at))).is_none();
+            let apart = (0..last).rev().filter(is_action).find(is_apart);
+            let unexplained = unexplained.or_else(|| {
+                apart.filter(|&at| {
+                    culprit.is_none() && inquiry.goes_wrong_elsewhere(at, &blame.marks)
+                })
+            });
             if let Some(culprit) =
                 culprit.or(unexplained.map(|at| on(inquiry.rig, trial, Some(at), &[])))
             {
@@ -149,7 +160,9 @@ fn action_or_query(
         None => has_arguments,
     };
     match (inquiry.walk_blind(rival), probe) {
-        (Blind::QueryAgain, _) | (Blind::Nothing, Probe::Right) => of_query,
+        (Blind::Nothing, Probe::Right) => of_query,
+        (Blind::QueryAgain, _) => of_query.or_else(of_action),
+        _ if broke_down && action.is_none() => of_query.or_else(of_action),
         (Blind::Nothing, Probe::NoRival) if broke_down || describes_no_state => {
             of_query.or_else(of_action)
         }

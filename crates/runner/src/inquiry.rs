@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 
 use reqwright_coverage::{Phase, distinguish, route_to};
 use reqwright_engine::{State, Step};
-use reqwright_model::{Call, VarId};
+use reqwright_model::{Call, MarkId, VarId};
 use reqwright_oracle::{Verdict, differing_results};
 
 use crate::rig::{Rig, Watch};
@@ -230,22 +230,34 @@ impl Inquiry<'_, '_> {
 
     /// For a trial that fails in a query. `rival` is one of the state after the last action.
     pub fn walk_blind(&mut self, rival: Option<&State>) -> Blind {
-        let muted = self.rig.muted.clone();
+        let (muted, action) =
+            (self.rig.muted.clone(), self.trial.last_action(self.rig.machine.model));
         let shown = (0..BLIND_WALKS).map(|seed| {
             self.rig.muted = [&muted[..], &[self.trial.marks(Some(self.last()))]].concat();
-            self.walk_once(rival.cloned(), seed)
+            let suspect = action.map(|at| self.trial.marks(Some(at))).unwrap_or_default();
+            self.walk_once(action, &suspect, rival.cloned(), seed)
         });
         let shown = shown.into_iter().find(|shown| *shown != Blind::Nothing);
         self.rig.muted = muted;
         shown.unwrap_or(Blind::Nothing)
     }
 
-    /// Walks with the failing query last among the muted, mostly on the arguments that the trial
-    /// used.
-    fn walk_once(&mut self, mut rival: Option<State>, seed: u64) -> Blind {
-        let (machine, trial) = (self.rig.machine, self.trial);
-        let action = trial.last_action(machine.model);
-        let (lead, suspect) = (self.lead(action), action.map(|at| trial.marks(Some(at))));
+    /// Whether something goes wrong after a step by another way than the `barred` branch.
+    pub fn goes_wrong_elsewhere(&mut self, step: usize, barred: &[MarkId]) -> bool {
+        (0..BLIND_WALKS)
+            .any(|seed| self.walk_once(Some(step), barred, None, seed) != Blind::Nothing)
+    }
+
+    /// Walks on from a step, mostly on the arguments that the trial used. With a rival, the failing
+    /// query is the last of the muted.
+    fn walk_once(
+        &mut self,
+        step: Option<usize>,
+        barred: &[MarkId],
+        mut rival: Option<State>,
+        seed: u64,
+    ) -> Blind {
+        let (machine, trial, lead) = (self.rig.machine, self.trial, self.lead(step));
         let used: Vec<_> = lead.iter().flat_map(|call| &call.arguments).collect();
         let (rig, mut random) = (&mut *self.rig, fastrand::Rng::with_seed(seed));
         let mut walk = rig.replay(&trial.start, &lead, Watch::EachStep);
@@ -254,8 +266,7 @@ impl Inquiry<'_, '_> {
             let Some(state) = rig.oracle.candidates().first().cloned() else { break };
             rig.stepper.steps(&state, &mut steps);
             steps.retain(|step| {
-                !passes_any(&step.marks, &rig.muted)
-                    && !suspect.as_ref().is_some_and(|marks| passes(&step.marks, marks))
+                !passes_any(&step.marks, &rig.muted) && !passes(&step.marks, barred)
             });
             let mut calls: Vec<_> = steps.drain(..).map(|step| machine.call(&step)).collect();
             random.shuffle(&mut calls);
@@ -268,7 +279,11 @@ impl Inquiry<'_, '_> {
                 break;
             }
             rival.take().map(|rival| rig.stepper.steps_for(call, &[], &rival, &mut steps));
-            rival = steps.pop().map(|step| step.next).filter(|_| steps.drain(..).count() == 0);
+            // Through the suspect branch, the model does not say where the rival would go.
+            let only = steps
+                .pop()
+                .filter(|step| steps.drain(..).count() == 0 && !passes(&step.marks, barred));
+            rival = only.map(|step| step.next);
             if rival.take_if(|rival| rig.oracle.candidates() == [rival.clone()]).is_some() {
                 rig.muted.pop();
             }

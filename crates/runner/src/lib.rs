@@ -134,7 +134,7 @@ pub fn run<'r>(
     let began = Instant::now();
     let mut runner = Runner {
         rig: Rig::new(machine, survey, implementation, options),
-        generator: Generator::new(machine, survey),
+        generator: Generator::new(machine, survey, options.max_time),
         faults: Faults::default(),
         evidence: Evidence::new(machine.model),
         tests: Vec::new(),
@@ -263,7 +263,7 @@ impl Runner<'_, '_> {
     /// Adds a test for each mark that can be reached, and that no test so far has confirmed.
     fn complete_evidence(&mut self) {
         let (model, survey) = (self.rig.machine.model, self.rig.survey);
-        let visible = model.visible_variables();
+        let visible = &survey.visible;
         for mark in model.mark_ids() {
             let Reach::Found { route, .. } = survey.reach(mark) else { continue };
             let hopeless =
@@ -271,8 +271,7 @@ impl Runner<'_, '_> {
             let tried = |test: &TestRun| {
                 !matches!(test.outcome, Outcome::Passed)
                     && test.goal.is_some_and(|goal| {
-                        model.enclosing(mark).any(|outer| outer == goal)
-                            || model[goal].parent == Some(mark)
+                        model.encloses(goal, mark) || model[goal].parent == Some(mark)
                     })
             };
             let is_faulty =

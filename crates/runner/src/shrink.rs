@@ -6,7 +6,7 @@ use std::time::Instant;
 use hashbrown::{HashMap, HashSet};
 use reqwright_coverage::{BREADTH, Bounds, Route, Tree, search};
 use reqwright_engine::{State, Step};
-use reqwright_model::{BreakdownKind, Call, MarkId, Model, OperationId, Value};
+use reqwright_model::{BreakdownKind, Call, Integer, MarkId, Model, OperationId, Value};
 
 use crate::rig::{Rig, Watch};
 use crate::trial::Trial;
@@ -57,6 +57,7 @@ pub fn shrink(rig: &mut Rig, trial: Trial, symptom: &Symptom) -> Trial {
         Shrinker::drop_calls,
         Shrinker::search_model,
         Shrinker::drop_calls,
+        Shrinker::lower_together,
         Shrinker::simplify_arguments,
     ];
     for stage in stages {
@@ -144,9 +145,15 @@ impl Shrinker<'_, '_> {
         self.attempt(&start, &kept.collect::<Vec<_>>()) && self.best.script().len() < script.len()
     }
 
-    /// Drops runs of calls, then single ones, then pairs, until none can go.
+    /// Drops the queries on the way, then runs of calls, then single ones, then pairs, until none can go.
     fn drop_calls(&mut self) {
         let droppable = |shrinker: &Self| shrinker.best.script().len().saturating_sub(1);
+        let (model, script) = (self.rig.machine.model, self.best.script());
+        let is_query_on_the_way =
+            |at: usize| at + 1 < script.len() && model[script[at].operation].is_query();
+        if (0..script.len()).any(is_query_on_the_way) {
+            self.attempt_without(is_query_on_the_way);
+        }
         loop {
             let before = droppable(self);
             let mut size = before.next_power_of_two();
@@ -167,6 +174,23 @@ impl Shrinker<'_, '_> {
                 return;
             }
         }
+    }
+
+    /// Takes one amount off all positive numbers, for faults that depend on their differences.
+    fn lower_together(&mut self) {
+        let (start, mut calls) = (self.best.start.clone(), self.best.script());
+        let arguments = calls.iter_mut().flat_map(|call| &mut call.arguments);
+        let numbers: Vec<_> = arguments
+            .filter_map(|argument| match argument {
+                Value::Int(number) if *number > Integer::ONE => Some(number),
+                _ => None,
+            })
+            .collect();
+        let Some(amount) = numbers.iter().min().map(|least| &**least - Integer::ONE) else {
+            return;
+        };
+        numbers.into_iter().for_each(|number| *number -= &amount);
+        self.attempt(&start, &calls);
     }
 
     /// Tries lower members and smaller numbers in place of each value, wherever it is used.

@@ -41,8 +41,7 @@ pub enum Gap {
 }
 
 pub fn standings(model: &Model, survey: &Survey, run: &Run) -> Vec<Standing> {
-    let judge =
-        Judge { model, survey, evidence: &run.evidence, visible: model.visible_variables() };
+    let judge = Judge { model, survey, evidence: &run.evidence };
     let mut tags = vec![Vec::new(); model.requirements.len()];
     for mark in model.mark_ids() {
         model[mark].kind.requirements().iter().for_each(|id| tags[id.index()].push(mark));
@@ -72,8 +71,7 @@ pub fn standings(model: &Model, survey: &Survey, run: &Run) -> Vec<Standing> {
 
 /// What the evidence lacks for the model as a whole, apart from effects that nothing can show.
 pub fn gap_in_whole(model: &Model, survey: &Survey, run: &Run) -> Option<Gap> {
-    let judge =
-        Judge { model, survey, evidence: &run.evidence, visible: model.visible_variables() };
+    let judge = Judge { model, survey, evidence: &run.evidence };
     let marks = model.mark_ids().filter(|&mark| !matches!(judge.gap(mark), Gap::Hidden(_)));
     match judge.weigh(marks.map(|mark| (mark, None)).collect()) {
         Standing::Partial(gap) | Standing::Untested(gap) | Standing::Untestable(gap) => Some(gap),
@@ -85,7 +83,6 @@ struct Judge<'j> {
     model: &'j Model,
     survey: &'j Survey,
     evidence: &'j Evidence,
-    visible: BTreeSet<VarId>,
 }
 
 impl Judge<'_> {
@@ -163,7 +160,7 @@ impl Judge<'_> {
             .state_write(mark)
             .into_iter()
             .chain(kept)
-            .find(|variable| !self.visible.contains(variable))
+            .find(|variable| !self.survey.visible.contains(variable))
     }
 
     fn gap(&self, mark: MarkId) -> Gap {

@@ -125,7 +125,7 @@ impl Trial {
 
 /// Whether a step with these marks takes the branch that has those.
 pub(crate) fn passes(marks: &[MarkId], branch: &[MarkId]) -> bool {
-    !branch.is_empty() && branch.iter().all(|mark| marks.contains(mark))
+    !branch.is_empty() && branch.iter().rev().all(|mark| marks.contains(mark))
 }
 
 pub(crate) fn passes_any(marks: &[MarkId], branches: &[Vec<MarkId>]) -> bool {

@@ -41,10 +41,11 @@ impl Compiler<'_> {
     ) -> Next {
         let (mut block, mut pending) = (Block::default(), vec![statement]);
         // A path that only answers, and has made no choice, is merely counted in the fast mode.
-        let is_counted = !setting.marked && !path.has_chosen && !chooses(statement);
-        let mut written = statement.writes().into_iter().chain(path.written.keys().copied());
-        let needs_results = path.labelled
-            && !(is_counted && written.all(|id| setting.model[id].role == Role::Result));
+        let is_counted = || {
+            let mut written = statement.writes().into_iter().chain(path.written.keys().copied());
+            !chooses(statement) && written.all(|id| setting.model[id].role == Role::Result)
+        };
+        let needs_results = path.labelled && (setting.marked || path.has_chosen || !is_counted());
         while let Some(part) = pending.pop() {
             match &part.kind {
                 StmtKind::Assign(target, value) => {

@@ -1,61 +1,96 @@
 //! What to try when there are too many values to try them all. Whatever is sampled is noted in
 //! the frame, so that the search is never called complete.
 
-use std::collections::BTreeSet;
-
 use fastrand::Rng;
-use reqwright_model::{Expr, ExprKind, Model, Stmt, Value};
+use reqwright_model::{Expr, Model, Stmt};
 
 use super::binder::EXACT_BREADTH;
 use super::search::Target;
 use super::{Frame, Halt};
 use crate::plan::UNBOUNDED;
-use crate::value::{Kind, Layout, Store, Word, integer};
+use crate::term::{Term, Terms};
+use crate::value::{Heap, Kind, Layout, Word, integer};
 
 /// How many random values a sample gains.
 pub(super) const DRAWS: usize = 8;
-const MAX_LANDMARKS: usize = 24;
+const MAX_LANDMARKS: usize = 32;
 /// How many integers to try at each end of a range: for a choice, and for a quantifier.
 const CHOICE_RUN: i128 = 3;
 const QUANTIFIER_RUN: i128 = 128;
 
-/// The literals of a model: the likeliest places for behaviour to change.
+/// The constants of a model: the likeliest places for behaviour to change.
+#[derive(Default)]
 pub struct Landmarks {
     integers: Vec<i128>,
     strings: Vec<Word>,
 }
 
 impl Landmarks {
-    pub fn of(model: &Model, store: &Store) -> Landmarks {
+    /// The values that the model's expressions fold to, as far as `terms` knows its constants.
+    pub fn of(model: &Model, terms: &Terms) -> Landmarks {
+        let bodies = model.operations.iter().map(|operation| &operation.body);
         let mut statements: Vec<&Stmt> =
-            model.operations.iter().map(|operation| &operation.body).collect();
-        statements.push(&model.initialisation);
-        let claims = model.properties.iter().chain(&model.invariants).map(|claim| &claim.predicate);
-        let mut expressions: Vec<&Expr> =
-            claims.chain(model.operations.iter().map(|operation| &operation.guard)).collect();
+            [&model.initialisation].into_iter().chain(bodies).collect();
+        let claims = model.invariants.iter().map(|claim| &claim.predicate);
+        let guards = model.operations.iter().map(|operation| &operation.guard);
+        let mut expressions: Vec<&Expr> = claims.chain(guards).collect();
         while let Some(statement) = statements.pop() {
             expressions.extend(statement.expressions());
             statements.extend(statement.children());
         }
-        let (mut integers, mut strings) = (Vec::new(), BTreeSet::new());
-        while let Some(expression) = expressions.pop() {
-            match &expression.kind {
-                ExprKind::Literal(Value::Int(number)) => {
-                    let number = i64::try_from(number).ok().map(i128::from);
-                    integers.extend(
-                        number.filter(|n| integers.len() < MAX_LANDMARKS && !integers.contains(n)),
-                    );
-                }
-                ExprKind::Literal(Value::String(text)) => drop(strings.insert(text.as_str())),
-                _ => expressions.extend(expression.children()),
-            }
-        }
-        let strings =
-            strings.into_iter().take(MAX_LANDMARKS).filter(|text| !["a", "b", "c1"].contains(text));
-        let strings =
-            ["a", "b", "c1"].into_iter().chain(strings).map(|text| store.intern_string(text));
-        Landmarks { integers, strings: strings.collect() }
+        Landmarks::among(
+            terms,
+            expressions.into_iter().map(|expression| terms.lower(model, expression)).collect(),
+        )
     }
+
+    pub fn among(terms: &Terms, mut pending: Vec<Term>) -> Landmarks {
+        let invented = ["a", "b", "c1"].map(|text| terms.store.intern_string(text));
+        let mut found = Landmarks { integers: Vec::new(), strings: invented.to_vec() };
+        let heap = Heap::new(terms.store.clone());
+        while let Some(term) = pending.pop() {
+            pending.extend(term.form.children().into_iter().cloned());
+            let Some(value) = term.as_const() else { continue };
+            let integers = parts(&heap, vec![(&term.layout, value)], Layout::is_int);
+            add(
+                &mut found.integers,
+                integers.into_iter().filter_map(|word| integer::as_bound(&terms.store, word)),
+            );
+            add(&mut found.strings, parts(&heap, vec![(&term.layout, value)], is_string));
+        }
+        found
+    }
+}
+
+fn add<T: PartialEq>(known: &mut Vec<T>, values: impl IntoIterator<Item = T>) {
+    for value in values {
+        known.extend((known.len() < MAX_LANDMARKS && !known.contains(&value)).then_some(value));
+    }
+}
+
+fn is_string(layout: &Layout) -> bool {
+    matches!(layout.kind(), Kind::String)
+}
+
+/// Some of the values with a `wanted` layout that lie in these values, at any depth.
+fn parts(heap: &Heap, mut pending: Vec<(&Layout, Word)>, wanted: fn(&Layout) -> bool) -> Vec<Word> {
+    let mut found = Vec::new();
+    while let Some((layout, word)) = pending.pop().filter(|_| found.len() < MAX_LANDMARKS) {
+        match layout.kind() {
+            _ if wanted(layout) => add(&mut found, [word]),
+            Kind::Pair(left, right) => {
+                let sides = layout.split(&heap.store, word);
+                pending.extend([(right, sides.1), (left, sides.0)]);
+            }
+            Kind::Set(element) if layout.is_list() => {
+                let list = heap.list(word);
+                let ends = list.iter().take(4).chain(list.iter().skip(4).rev().take(4));
+                pending.extend(ends.map(|&word| (element, word)));
+            }
+            _ => {}
+        }
+    }
+    found
 }
 
 impl Target {
@@ -80,7 +115,7 @@ impl Target {
         frame.cut.get_or_insert(self.span);
         let run = if frame.breadth == EXACT_BREADTH { QUANTIFIER_RUN } else { CHOICE_RUN };
         let ends = [low, 0, high].into_iter().flat_map(|end| end - run..=end + run);
-        let hinted = frame.hinted(|layout| layout.is_int());
+        let hinted = frame.hinted(Layout::is_int);
         let hinted =
             hinted.into_iter().filter_map(|word| integer::as_bound(&frame.heap.store, word));
         let landmarks = frame.landmarks.integers.iter().copied().chain(hinted);
@@ -110,9 +145,7 @@ impl Target {
             .iter_mut()
             .flat_map(|random| (0..DRAWS / 2).map(|_| draw_text(random)).collect::<Vec<_>>());
         let drawn: Vec<_> = drawn.map(|text| frame.heap.store.intern_string(&text)).collect();
-        for text in
-            frame.hinted(|layout| matches!(layout.kind(), Kind::String)).into_iter().chain(drawn)
-        {
+        for text in frame.hinted(is_string).into_iter().chain(drawn) {
             sample.extend((!sample.contains(&text)).then_some(text));
         }
         sample.into_iter().try_for_each(|text| self.run(frame, text))
@@ -145,26 +178,8 @@ impl Frame {
         self.random.as_mut().map_or(0, |random| random.u64(..count.max(1)))
     }
 
-    /// Some of the values with a `wanted` layout that lie in the hinted slots, at any depth.
-    fn hinted(&self, wanted: impl Fn(&Layout) -> bool) -> Vec<Word> {
-        let mut pending: Vec<_> =
-            self.hints.iter().rev().map(|(slot, layout)| (layout, self.slots[*slot])).collect();
-        let mut found = Vec::new();
-        while let Some((layout, word)) = pending.pop().filter(|_| found.len() < MAX_LANDMARKS) {
-            match layout.kind() {
-                _ if wanted(layout) => found.extend((!found.contains(&word)).then_some(word)),
-                Kind::Pair(left, right) => {
-                    let sides = layout.split(&self.heap.store, word);
-                    pending.extend([(right, sides.1), (left, sides.0)]);
-                }
-                Kind::Set(element) if layout.is_list() => {
-                    let list = self.heap.list(word);
-                    let ends = list.iter().take(2).chain(list.iter().skip(2).rev().take(2));
-                    pending.extend(ends.map(|&word| (element, word)));
-                }
-                _ => {}
-            }
-        }
-        found
+    fn hinted(&self, wanted: fn(&Layout) -> bool) -> Vec<Word> {
+        let values = self.hints.iter().rev().map(|(slot, layout)| (layout, self.slots[*slot]));
+        parts(&self.heap, values.collect(), wanted)
     }
 }

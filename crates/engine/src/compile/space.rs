@@ -12,6 +12,8 @@ use crate::value::{Bits, Heap, Word};
 const ENDLESS_BREADTH: u64 = 64;
 /// A member with more elements than this is charged for them, since it may be interned.
 const FREE_ELEMENTS: usize = 32;
+/// About how many elements a random member has at most, if it is free to have fewer.
+const MAX_DRAWN_ELEMENTS: f64 = 64.0;
 
 impl<'a> Compiler<'a> {
     pub(super) fn each_of_space(
@@ -109,7 +111,7 @@ impl Space<'_> {
         second: &[Word],
     ) -> Result<(), Halt> {
         let Some(random) = &mut frame.random else { return Ok(()) };
-        let density = random.f64();
+        let density = random.f64() * (MAX_DRAWN_ELEMENTS / first.len() as f64).min(1.0);
         let positions: Vec<Word>;
         let (kind, keys, values) = match op {
             Op::Relations(kind) => (kind, first, second),

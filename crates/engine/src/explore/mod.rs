@@ -181,7 +181,9 @@ impl<'m> Explorer<'m> {
         progress: &mut dyn FnMut(Progress),
     ) -> ControlFlow<Limit> {
         let limits = self.limits;
+        let machine = self.machine;
         let in_time = || start.elapsed() < limits.max_time;
+        let in_bounds = || in_time() && machine.interned_bytes() <= limits.max_bytes;
         let mut batches = vec![Batch::default()];
         // The clock is read once in so many states, since a chain has a round for each state.
         let (mut last_look, mut expanded_then, mut stride) = (Instant::now(), 0, 1);
@@ -194,10 +196,10 @@ impl<'m> Explorer<'m> {
                 workers.resize_with(limits.threads, || Worker::new(self.machine, limits.caching));
                 let round = (ROUND.div_duration_f64(state_time) as usize).max(RUNS_PER_THREAD)
                     * limits.threads;
-                self.share(workers, waiting.min(round), &mut batches, &in_time)
+                self.share(workers, waiting.min(round), &mut batches, &in_bounds)
             } else {
                 let run = self.expanded..self.expanded + waiting.min(stride);
-                workers[0].expand(&self.table, run, &mut batches[0], in_time);
+                workers[0].expand(&self.table, run, &mut batches[0], in_bounds);
                 1
             };
             for batch in &mut batches[..filled] {
@@ -239,7 +241,7 @@ impl<'m> Explorer<'m> {
         workers: &mut [Worker],
         count: usize,
         batches: &mut Vec<Batch>,
-        in_time: &(impl Fn() -> bool + Sync),
+        in_bounds: &(impl Fn() -> bool + Sync),
     ) -> usize {
         let size = count.div_ceil(workers.len() * RUNS_PER_THREAD);
         let end = self.expanded + count;
@@ -249,7 +251,7 @@ impl<'m> Explorer<'m> {
         let queue = Mutex::new(runs.zip(batches.iter_mut()));
         let work = |worker: &mut Worker| {
             while let Some((run, batch)) = queue.lock().ok().and_then(|mut queue| queue.next()) {
-                worker.expand(table, run, batch, in_time);
+                worker.expand(table, run, batch, in_bounds);
                 batch.drop_known(table, words);
             }
         };

@@ -94,9 +94,7 @@ impl<'m> Worker<'m> {
                 .writes
                 .iter()
                 .filter(|&&variable| !operation.body.always_writes(variable));
-            let read = operation.body.reads().into_iter().chain(operation.guard.free_variables());
-            let read = packing
-                .bits_of(read.flat_map(|id| machine.terms.stands_on(id)).chain(kept.copied()));
+            let read = packing.bits_of(machine.reads(id).iter().chain(kept).copied());
             let written = packing.bits_of(operation.writes.iter().copied());
             Expander { id, written, memo: memo(read, true, program.is_costly), program }
         };
@@ -115,13 +113,13 @@ impl<'m> Worker<'m> {
         }
     }
 
-    /// Expands the states in order, as far as one batch has room and `in_time` allows.
+    /// Expands the states in order, as far as one batch has room and `in_bounds` allows.
     pub fn expand(
         &mut self,
         table: &StateTable,
         states: Range<usize>,
         batch: &mut Batch,
-        in_time: impl Fn() -> bool,
+        in_bounds: impl Fn() -> bool,
     ) {
         batch.first = states.start;
         batch.successors.clear();
@@ -139,7 +137,7 @@ impl<'m> Worker<'m> {
             batch.ends.push((batch.successors.len() as u32, transitions as u32));
             if self.frame.heap.work > next_look {
                 next_look = self.frame.heap.work + Self::CLOCK_WORK;
-                if !in_time() {
+                if !in_bounds() {
                     break;
                 }
             }

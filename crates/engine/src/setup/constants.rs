@@ -1,9 +1,11 @@
 //! Solves the properties, with the deferred sets at given sizes.
 
+use std::sync::Arc;
+
 use reqwright_model::{Expr, Model, Op, Role, VarId};
 
 use super::{Settings, pins};
-use crate::compile::{self, Frame};
+use crate::compile::{self, Frame, Landmarks};
 use crate::machine::Trouble;
 use crate::term::{Term, Terms};
 use crate::value::Word;
@@ -33,6 +35,7 @@ impl Constants {
         let unknown: Vec<_> =
             model.with_role(Role::Constant).filter(|id| !terms.known.contains_key(id)).collect();
 
+        terms.landmarks = Arc::new(Landmarks::among(&terms, conjuncts.clone()));
         let mut frame = Frame::new(&terms, 0);
         let conjuncts = terms.and(conjuncts, model.span).conjuncts();
         let outcome = compile::solve(&terms, model, &unknown, conjuncts, &mut frame);

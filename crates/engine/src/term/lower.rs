@@ -7,14 +7,14 @@ use reqwright_model::{Expr, ExprKind, Model, Op, Span, Type, VarId};
 use rustc_hash::FxHashMap;
 
 use super::{Binding, Term, Terms};
-use crate::compile::Landmarks;
+
 use crate::value::{BOXED, Heap, Layout, Store, Word};
 
 impl Terms {
     pub fn new(model: &Model, sizes: Vec<u32>) -> Self {
         let store = Arc::new(Store::default());
         Self {
-            landmarks: Arc::new(Landmarks::of(model, &store)),
+            landmarks: Arc::default(),
             store,
             sizes,
             known: FxHashMap::default(),

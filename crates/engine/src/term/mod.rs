@@ -71,7 +71,7 @@ impl Deref for Term {
 }
 
 impl Form {
-    fn children(&self) -> Vec<&Term> {
+    pub fn children(&self) -> Vec<&Term> {
         match self {
             Form::Const(_) | Form::Var(_) => Vec::new(),
             Form::Op(_, operands) => operands.iter().collect(),

@@ -15,9 +15,9 @@ fn the_scheduler_example_binds_with_no_glue() {
     assert_eq!(it.call(r#"create("p1")"#), "AlreadyExists");
     assert_eq!(it.call(r#"admit("p1")"#), "OK");
     assert_eq!(it.call("swap()"), "");
-    assert_has(&it.call("status()"), "running: {}, waiting: {p1}");
+    assert_has(&it.call("status()"), "running = {}, waiting = {p1}");
     it.reset().unwrap();
-    assert_has(&it.call("status()"), "waiting: {}");
+    assert_has(&it.call("status()"), "waiting = {}");
 }
 
 #[test]
@@ -87,8 +87,8 @@ fn a_class_written_in_c_binds() {
     let mut it = project.python("from collections import deque as It");
     assert_eq!(it.call("push(7)"), "OK");
     assert_eq!(it.call("size()"), "1");
-    assert_eq!(it.call("pop()"), "outcome: OK, item: 7");
-    assert_eq!(it.call("pop()"), "outcome: Empty");
+    assert_eq!(it.call("pop()"), "outcome = OK, item = 7");
+    assert_eq!(it.call("pop()"), "outcome = Empty");
 }
 
 #[test]
@@ -123,9 +123,9 @@ class It:
         if self.room < 0: raise OverflowError
         return {'#f00': value, 2: dict(status='Empty', same=value)}[value]",
     );
-    assert_eq!(it.call(r#"push("Red")"#), "outcome: Done, same: Red");
-    assert_eq!(it.call(r#"push("Green")"#), "outcome: Empty, same: Green");
-    assert_eq!(it.call(r#"push("Red")"#), "outcome: Full");
+    assert_eq!(it.call(r#"push("Red")"#), "outcome = Done, same = Red");
+    assert_eq!(it.call(r#"push("Green")"#), "outcome = Empty, same = Green");
+    assert_eq!(it.call(r#"push("Red")"#), "outcome = Full");
 }
 
 #[test]

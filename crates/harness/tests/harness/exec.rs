@@ -22,9 +22,9 @@ fn the_documented_target_works() {
     assert!(source.lines().count() <= 25);
     project.write("stack.py", &source);
     let mut it = project.start("exec:python3 stack.py").unwrap();
-    assert_eq!(it.call("pop()"), "outcome: Empty");
+    assert_eq!(it.call("pop()"), "outcome = Empty");
     assert_eq!([1, 2, 3].map(|n| it.call(&format!("push({n})"))), ["OK", "OK", "Full"]);
-    assert_eq!(it.call("pop()"), "outcome: OK, item: 2");
+    assert_eq!(it.call("pop()"), "outcome = OK, item = 2");
     it.reset().unwrap();
     assert_eq!(it.call("size()"), "0");
 }

@@ -41,8 +41,8 @@ fn the_documented_log_is_read_however_it_was_saved() {
         read(&Project::new(STACK), log.as_bytes()),
         [
             "1 push(7) -> OK at 12.5",
-            "3 pop() -> outcome: OK, item: 7 at 1714564800",
-            "5 pop() -> outcome: Empty"
+            "3 pop() -> outcome = OK, item = 7 at 1714564800",
+            "5 pop() -> outcome = Empty"
         ]
     );
 }
@@ -51,8 +51,8 @@ fn the_documented_log_is_read_however_it_was_saved() {
 fn each_line_is_classed_and_the_rest_is_still_read() {
     let cases = [
         (r#"{"ITEM": 1, "ev\u0065nt": "Push", "result": null}"#, "push(1) -> $"),
-        (r#"{"event": "pop", "result": {"item": 2}}"#, "pop() -> item: 2$"),
-        (r#"{"event": "pop", "result": ["empty", null]}"#, "pop() -> outcome: Empty$"),
+        (r#"{"event": "pop", "result": {"item": 2}}"#, "pop() -> item = 2$"),
+        (r#"{"event": "pop", "result": ["empty", null]}"#, "pop() -> outcome = Empty$"),
         (r#"{"event": "tick", "time": "soon"}"#, "undeclared tick"),
         (r#"{"event": "push", "item": "1"}"#, "refused: at `item`, expected an integer"),
         (r#"{"event": "size", "result": 1.0}"#, "wrong result: at `count`, expected an integer"),
@@ -81,7 +81,7 @@ fn configured_and_clashing_names() {
     ))
     .configured("operations.wait = { method = 'sleep', parameters.time = 'until' }");
     let cases = [
-        (r#"{"event": "sleep", "until": "Red", "result": 2}"#, "wait(Red) -> result: 2$"),
+        (r#"{"event": "sleep", "until": "Red", "result": 2}"#, "wait(Red) -> result = 2$"),
         (r#"{"event": "wait", "until": "Red", "time": 4}"#, "wait(Red) ->  at 4$"),
         (r#"{"event": "on"}"#, "unreadable: the parameter `event` of `on` needs a field"),
     ];

@@ -115,7 +115,7 @@ fn sets_functions_and_records() {
 
 #[test]
 fn several_results_go_by_name_or_by_order() {
-    let shown = Ok("high: 2, low: 1");
+    let shown = Ok("high = 2, low = 1");
     let cases = [
         ("(2, 1)", shown),
         ("Span(low=1, high=2)", shown),
@@ -130,15 +130,15 @@ fn several_results_go_by_name_or_by_order() {
 
 #[test]
 fn outcomes_are_returned_raised_or_implied() {
-    let normal = Ok("outcome: OK, item: 5");
+    let normal = Ok("outcome = OK, item = 5");
     let cases = [
         ("5", normal),
         ("(5,)", normal),
         ("(None, 5)", normal),
         ("dict(item=5)", normal),
-        ("('busy', 5)", Ok("outcome: Busy, item: 5")),
+        ("('busy', 5)", Ok("outcome = Busy, item = 5")),
         ("fail(Missing())", Ok("outcome: NotFound")),
-        ("fail(Busy())", Ok("outcome: Busy")),
+        ("fail(Busy())", Ok("outcome = Busy")),
         ("dict(status='Busy', item=5)", Err("expected")),
         ("('Broken', 5)", Err("at `outcome`, expected a member")),
         ("None", Err("at `item`, expected an integer, found `null`")),

@@ -21,7 +21,7 @@ use links::{Kind, Links};
 use listing::Listing;
 use matrix::Matrix;
 use trace::Trace;
-pub use wording::counted;
+pub use wording::{counted, number};
 
 const STYLE: &str = concat!(
     include_str!("../../styles/base.css"),

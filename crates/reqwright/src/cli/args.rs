@@ -87,9 +87,9 @@ pub struct Search {
     /// The most time for each stage [default: 300 for explore, otherwise 60]
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     max_time: Option<Duration>,
-    /// The most memory for states
-    #[arg(long, value_name = "MB", default_value_t = Limits::default().max_bytes >> 20)]
-    max_memory: usize,
+    /// The most memory for states [default: 4096 for explore, otherwise 256]
+    #[arg(long, value_name = "MB")]
+    max_memory: Option<usize>,
     /// How many threads explore [default: one for each core]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     threads: Option<u16>,
@@ -101,7 +101,7 @@ impl Search {
         Limits {
             max_states: self.max_states.unwrap_or(defaults.max_states),
             max_time: self.max_time.unwrap_or(defaults.max_time),
-            max_bytes: self.max_memory.saturating_mul(1 << 20),
+            max_bytes: self.max_memory.map_or(defaults.max_bytes, |mb| mb.saturating_mul(1 << 20)),
             threads: self.threads.map_or_else(cores, usize::from),
             ..defaults
         }
@@ -112,6 +112,7 @@ impl Search {
         self.limits(Limits {
             max_states: 1_000_000,
             max_time: Duration::from_secs(60),
+            max_bytes: 256 << 20,
             ..Limits::default()
         })
     }

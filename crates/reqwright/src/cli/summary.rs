@@ -4,7 +4,7 @@ use reqwright::report::{
     Exploration, Failure, Finding, ObjectiveStatus, Outcome, Phase, RunResults, Status, Step,
     Verdict,
 };
-use reqwright::{CheckResults, Judgement, Remark, StoredSuite, Violation, counted};
+use reqwright::{CheckResults, Judgement, Remark, StoredSuite, Violation, counted, number};
 
 use crate::terminal::{BAD, DOUBTFUL, GOOD, STRONG, plain, styled};
 
@@ -154,7 +154,7 @@ pub fn suite(suite: &StoredSuite) -> String {
     let steps: usize = suite.tests.iter().map(|test| test.steps.len()).sum();
     let [covered, infeasible, unknown] =
         [ObjectiveStatus::Covered, ObjectiveStatus::Infeasible, ObjectiveStatus::Unknown]
-            .map(|status| with(status).count());
+            .map(|status| number(with(status).count()));
     lines.push(format!(
         "{} of {} in all; {}: {covered} covered, {infeasible} infeasible, {unknown} unknown",
         counted(suite.tests.len(), "test"),
@@ -228,15 +228,21 @@ pub fn run(results: &RunResults) -> String {
         .count();
     let requirements = match results.requirements.len() {
         0 => "the model has no requirement tags".to_owned(),
-        all => format!("{passed} of {} passed{}", counted(all, "requirement"), counts.concat()),
+        all => format!(
+            "{} of {} passed{}",
+            number(passed),
+            counted(all, "requirement"),
+            counts.concat()
+        ),
     };
     let passed_tests = results.tests.iter().filter(|test| test.outcome == Outcome::Passed).count();
     lines.extend([
         format!("{} {}: {requirements}", verdict(results.verdict), plain(&results.model)),
         format!("  model   {}", size(&results.exploration)),
         format!(
-            "  tests   {passed_tests} of {} passed, then {} with seed {}",
-            results.tests.len(),
+            "  tests   {} of {} passed, then {} with seed {}",
+            number(passed_tests),
+            number(results.tests.len()),
             counted(results.walks.count, "walk"),
             results.seed
         ),

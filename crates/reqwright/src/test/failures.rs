@@ -16,7 +16,10 @@ impl Findings<'_> {
         let subject = last
             .map_or("the reset".to_owned(), |_| format!("`{}`", call(trial.exchanges.len() - 1)));
         let lead = match failure.blamed_exchange() {
-            Some(at) if at + 1 < trial.exchanges.len() => format!("after `{}`, ", call(at)),
+            Some(at) if at + 2 == trial.exchanges.len() => format!("after `{}`, ", call(at)),
+            Some(at) if at + 2 < trial.exchanges.len() => {
+                format!("because of step {}, `{}`, ", at + 1, call(at))
+            }
             None if last.is_some() => "at the start, ".to_owned(),
             _ => String::new(),
         };

@@ -50,8 +50,8 @@ impl Session<'_> {
     pub fn test(&self, options: &TestOptions, progress: Progress) -> Result<RunResults, Error> {
         let (model, project) = (self.model, self.project);
         let spec = self.target_spec(options)?;
-        let timeouts =
-            TargetOptions { call_timeout: options.call_timeout, ..TargetOptions::default() };
+        let start_timeout = (options.call_timeout * 6).max(TargetOptions::default().call_timeout);
+        let timeouts = TargetOptions { call_timeout: options.call_timeout, start_timeout };
         let mut target =
             Target::start(&spec, model, self.machine.sizes(), &project.config.bindings, &timeouts)?;
         let (explored, survey) = self.survey(&options.limits, progress);
@@ -76,7 +76,9 @@ impl Session<'_> {
                     .map(|test| self.restore(test, &objectives, &survey))
                     .collect::<Result<_, _>>()?,
             },
-            None => Generator::new(&self.machine, &survey).suite(&objectives),
+            None => {
+                Generator::new(&self.machine, &survey, options.limits.max_time).suite(&objectives)
+            }
         };
         let label = |index: usize| match &options.suite {
             Some(stored) => (stored.tests[index].id.clone(), stored.tests[index].purpose.clone()),

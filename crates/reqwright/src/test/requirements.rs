@@ -148,9 +148,11 @@ impl Findings<'_> {
             ),
             Gap::Suspected(failure) => format!("it may be what is behind {}", failure_id(*failure)),
             Gap::NotReached(mark) => {
-                let aimed = self.run.tests.iter().filter(|test| {
-                    test.goal.is_some_and(|goal| model.enclosing(*mark).any(|outer| outer == goal))
-                });
+                let aimed = self
+                    .run
+                    .tests
+                    .iter()
+                    .filter(|test| test.goal.is_some_and(|goal| model.encloses(goal, *mark)));
                 let obstacle = aimed.chain(&self.run.tests).find_map(|test| match &test.outcome {
                     Outcome::Failed(failure) | Outcome::Blocked(failure) => {
                         Some(format!("{} is in the way", failure_id(*failure)))

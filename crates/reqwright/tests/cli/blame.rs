@@ -130,3 +130,11 @@ class System:
     assert_eq!((ran.with_status("failed"), ran.list("failures").len()), (vec!["GET"], 1));
     assert!(ran.with_status("passed").is_empty());
 }
+
+#[test]
+fn a_counter_that_stops_short_is_not_put_down_to_its_getter() {
+    let machine = "MACHINE M VARIABLES n INVARIANT n : 0..3 INITIALISATION n := 0 OPERATIONS
+        inc = IF n < 3 THEN /*@REQ: INC @*/ n := n + 1 END; /*@REQ: GET @*/ r <-- get = r := n END";
+    let python = "class System:\n    get = 0\n    def inc(self): self.get = min(self.get + 1, 2)\n";
+    assert_eq!(test(machine, python, "").exits(1).with_status("failed"), ["INC"]);
+}

@@ -93,3 +93,20 @@ fn a_test_is_generated_for_a_branch_beyond_breadth_first_search() {
     let phases = texts(ran.list("tests")[0]["steps"].as_array().unwrap(), "phase");
     assert_eq!(phases.iter().position(|phase| *phase == "body"), Some(20));
 }
+
+#[test]
+fn walks_try_both_sides_of_a_computed_threshold() {
+    for (condition, right, wrong) in [
+        ("a = 24 * 60 * 60", "a == 86400", "a == 86399"),
+        ("a * 3 > 10000", "a > 3333", "a >= 3333"),
+        ("a * a > 10000000000", "a > 100000", "a > 100001"),
+    ] {
+        let machine = format!(
+            "MACHINE M OPERATIONS r <-- f(a) = PRE a : NAT THEN
+            IF {condition} THEN /*@REQ: YES @*/ r := TRUE ELSE /*@REQ: NO @*/ r := FALSE END END END"
+        );
+        let python = |answer| format!("class System:\n    def f(self, a): return {answer}\n");
+        test(&machine, &python(right), "--max-calls 1000").exits(0);
+        test(&machine, &python(wrong), "--max-calls 1000").exits(1);
+    }
+}

@@ -35,7 +35,16 @@ impl Inference<'_, '_> {
         }
         let message =
             format!("expected {}, found {}", self.describe(expected), self.describe(found.ty));
-        Diagnostic::error("type-mismatch", found.span, message)
+        let error = Diagnostic::error("type-mismatch", found.span, message);
+        let is_set = |ty| matches!(types.term(ty), Term::Set(..));
+        match (is_set(expected), is_set(found.ty)) {
+            (true, false) => error
+                .with_hint("for the set of one element, write `{x}`; for a relation, `{x |-> y}`"),
+            (false, true) => error.with_hint(
+                "to test for an element of a set, write `x : S`; to look one up, `f(x)`",
+            ),
+            _ => error,
+        }
     }
 
     /// Words for a type of which only the outline is known, and otherwise its spelling.
