@@ -137,7 +137,7 @@ fn outcomes_are_returned_raised_or_implied() {
         ("(None, 5)", normal),
         ("dict(item=5)", normal),
         ("('busy', 5)", Ok("outcome = Busy, item = 5")),
-        ("fail(Missing())", Ok("outcome: NotFound")),
+        ("fail(Missing())", Ok("outcome = NotFound")),
         ("fail(Busy())", Ok("outcome = Busy")),
         ("dict(status='Busy', item=5)", Err("expected")),
         ("('Broken', 5)", Err("at `outcome`, expected a member")),
