@@ -96,3 +96,27 @@ fn a_target_that_cannot_be_used_is_a_set_up_error() {
         assert!(ran.json["error"].as_str().unwrap().contains(saying), "{}", ran.out);
     }
 }
+
+#[test]
+fn a_command_is_tested_and_its_noise_is_named() {
+    let program = "import json, sys
+for line in sys.stdin:
+    message = json.loads(line)
+    action, answer = message.get('method', message['type']), None
+    if action == 'describe': answer = {'protocol': 1, 'methods': {'bump': [], 'clear': [], 'get': []}}
+    elif action in ('reset', 'clear'): n = 0
+    elif action == 'get': answer = n
+    else: answer, n = n, (n + 1) % 3
+    print(json.dumps({'id': message['id'], 'return': answer}), flush=True)
+";
+    let run = |program: &str| {
+        let settings = "model = 'm.mch'\ntarget = 'exec:python3 program.py'";
+        let files = [("m.mch", MACHINE), ("program.py", program), ("reqwright.toml", settings)];
+        Folder::with(&files).json("test . --max-calls 300")
+    };
+    assert_eq!(run(program).exits(0).with_status("passed").len(), 3);
+    let ran = run(&edited(program, "else: answer", "else: print('bumping'); answer")).exits(1);
+    assert_eq!(ran.with_status("failed"), ["BUMP"]);
+    assert_eq!(texts(ran.list("failures"), "kind"), ["protocol"]);
+    assert!(texts(ran.list("failures"), "message")[0].contains("bumping"));
+}
