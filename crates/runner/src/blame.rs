@@ -12,7 +12,7 @@ use reqwright_oracle::{bearing_on, differing_results};
 
 use crate::inquiry::{Blind, Inquiry, Probe, Rival};
 use crate::rig::Rig;
-use crate::trial::{Trial, passes};
+use crate::trial::Trial;
 
 /// How many actions before the failing call are examined.
 const MAX_EXAMINED: usize = 12;
@@ -48,7 +48,7 @@ pub fn blame(rig: &mut Rig, trial: &Trial) -> Blame {
     let is_hang = trial.deviation().flatten().is_some_and(|it| it.kind == BreakdownKind::Timeout);
     let mut inquiry = Inquiry { rig, trial };
     let passing = (!is_hang).then(|| inquiry.by_another_way()).flatten();
-    let is_action = |&at: &usize| !model[trial.exchanges[at].call.operation].is_query();
+    let is_action = |&at: &usize| trial.is_action(model, at);
     let mut earlier = (0..last).rev().filter(is_action).map(Some).chain([None]);
     let mut broken = Vec::new();
     let reads_state =
@@ -100,8 +100,7 @@ pub fn blame(rig: &mut Rig, trial: &Trial) -> Blame {
             {
                 // A branch that the shortest trial needs twice does have its effect.
                 let other = on(inquiry.rig, trial, step, &rival.variables);
-                let uses =
-                    (0..last).filter(|&at| passes(&trial.marks(Some(at)), &other.marks)).count();
+                let uses = trial.positions_of(&other.marks).filter(|&at| at < last).count();
                 if uses > 1 { blame = blame.or_else(other) } else { inseparable.push(other) }
             }
             Probe::NoRival if is_the_difference(step) => unexplained = unexplained.or(step),
@@ -111,8 +110,7 @@ pub fn blame(rig: &mut Rig, trial: &Trial) -> Blame {
     if let Some(passing) = passing {
         // The same call in the same state can go right, so the way there matters.
         let hit = |trial: &Trial| -> BTreeSet<_> {
-            let actions = (0..trial.accepted())
-                .filter(|&at| !model[trial.exchanges[at].call.operation].is_query());
+            let actions = (0..trial.accepted()).filter(|&at| trial.is_action(model, at));
             actions.flat_map(|at| bearing_on(model, &trial.marks(Some(at)), &[])).collect()
         };
         if passing.position_of(&blame.marks).is_some() {

@@ -203,12 +203,13 @@ impl Witness<'_> {
                 let rests_on_it = self
                     .seen(at)
                     .any(|result| model.sources_of(operation, result).contains(&variable));
-                let mut stepper = self.machine.stepper().sampling(BREADTH);
-                let mut is_telling =
-                    |rival| distinguish(&mut stepper, &layer[0].from, rival, |_| true).is_some();
+                let is_telling = |rival| {
+                    let mut stepper = self.machine.stepper().sampling(BREADTH);
+                    distinguish(&mut stepper, &layer[0].from, rival, |_| true).is_some()
+                };
                 if rests_on_it
                     && std::mem::take(&mut is_first_refusal)
-                    && !self.shadow.candidates().iter().take(1).any(&mut is_telling)
+                    && !self.shadow.candidates().first().is_some_and(is_telling)
                 {
                     return true;
                 }

@@ -2,8 +2,10 @@
 
 use std::borrow::Cow;
 
-use reqwright_coverage::{Generator, Phase, Plan, PlannedStep, Reach, is_effective, route_to};
-use reqwright_engine::{State, Step};
+use reqwright_coverage::{
+    Generator, Phase, Plan, PlannedStep, Reach, Survey, is_effective, route_to,
+};
+use reqwright_engine::{Machine, State, Step};
 use reqwright_model::MarkId;
 
 use crate::failure::Faults;
@@ -103,13 +105,13 @@ fn approach(rig: &mut Rig, faults: &Faults, trial: &mut Trial, plan: &Plan) -> b
             return false;
         }
     }
-    trial.ending.is_none() || !trial.exchanges.is_empty() || steps.is_empty()
+    true
 }
 
 /// Whether a step does for the goal as much as any step can.
-fn serves(rig: &Rig, goal: MarkId, from: &State, step: &Step) -> bool {
-    let can_be_effective = matches!(rig.survey.reach(goal), Reach::Found { effective: true, .. });
-    step.marks.contains(&goal) && (!can_be_effective || is_effective(rig.machine, from, step, goal))
+fn serves(machine: &Machine, survey: &Survey, goal: MarkId, from: &State, step: &Step) -> bool {
+    let can_be_effective = matches!(survey.reach(goal), Reach::Found { effective: true, .. });
+    step.marks.contains(&goal) && (!can_be_effective || is_effective(machine, from, step, goal))
 }
 
 /// Whether these calls can end at the goal from where the system is, by no step known to be faulty.
@@ -120,7 +122,7 @@ fn leads_to(rig: &mut Rig, faults: &Faults, planned: &[&PlannedStep], goal: Mark
         for state in std::mem::take(&mut frontier) {
             rig.stepper.steps_for(call, &[], &state, &mut steps);
             for step in steps.drain(..) {
-                if at + 1 == planned.len() && serves(rig, goal, &state, &step) {
+                if at + 1 == planned.len() && serves(rig.machine, rig.survey, goal, &state, &step) {
                     return true;
                 } else if frontier.len() < MAX_FRONTIER
                     && faults.blocking(&step.marks).is_none()
@@ -135,10 +137,10 @@ fn leads_to(rig: &mut Rig, faults: &Faults, planned: &[&PlannedStep], goal: Mark
 }
 
 fn replan(rig: &mut Rig, generator: &mut Generator, faults: &Faults, goal: MarkId) -> Option<Plan> {
-    let mut stepper = rig.machine.stepper().sampling(reqwright_coverage::BREADTH);
     let here = rig.oracle.candidates().first()?.clone();
     rig.machine.model[goal].operation?;
     let usable = |step: &Step| faults.blocking(&step.marks).is_none();
-    let route = route_to(&mut stepper, [here], usable, |from, step| serves(rig, goal, from, step))?;
+    let wanted = |from: &State, step: &Step| serves(rig.machine, rig.survey, goal, from, step);
+    let route = route_to(&mut rig.stepper, [here], usable, wanted)?;
     Some(generator.plan(Some(goal), &route))
 }

@@ -194,7 +194,7 @@ impl Inquiry<'_, '_> {
         let (machine, trial, last) = (self.rig.machine, self.trial, self.last());
         let first = step.map_or(0, |at| at + 1);
         let Some(right) = self.state_before(first) else { return Probe::NoRival };
-        let is_query = |at: &usize| machine.model[trial.exchanges[*at].call.operation].is_query();
+        let is_query = |&at: &usize| !trial.is_action(machine.model, at);
         let later = (first..=last).filter(|at| !is_query(at) || *at == last);
         let barred: Vec<_> =
             later.map(|at| trial.marks(Some(at))).chain(self.rig.muted.clone()).collect();

@@ -145,7 +145,7 @@ impl Shrinker<'_, '_> {
         self.attempt(&start, &kept.collect::<Vec<_>>()) && self.best.script().len() < script.len()
     }
 
-    /// Drops the queries on the way, then runs of calls, then single ones, then pairs, until none can go.
+    /// Drops the queries on the way, then runs of calls, single ones and pairs, until none can go.
     fn drop_calls(&mut self) {
         let droppable = |shrinker: &Self| shrinker.best.script().len().saturating_sub(1);
         let (model, script) = (self.rig.machine.model, self.best.script());

@@ -97,14 +97,23 @@ impl Trial {
         self.marks(self.history.layers.len().checked_sub(1))
     }
 
-    /// The last exchange that takes a branch.
-    pub(crate) fn position_of(&self, branch: &[MarkId]) -> Option<usize> {
-        (0..self.history.layers.len()).rfind(|&at| passes(&self.marks(Some(at)), branch))
+    /// The exchanges that take a branch.
+    pub(crate) fn positions_of(&self, branch: &[MarkId]) -> impl DoubleEndedIterator<Item = usize> {
+        (0..self.history.layers.len()).filter(move |&at| passes(&self.marks(Some(at)), branch))
     }
 
-    /// The last exchange that is not a query.
+    /// The last of them.
+    pub(crate) fn position_of(&self, branch: &[MarkId]) -> Option<usize> {
+        self.positions_of(branch).next_back()
+    }
+
+    /// Whether an exchange is anything but a query.
+    pub(crate) fn is_action(&self, model: &Model, at: usize) -> bool {
+        !model[self.exchanges[at].call.operation].is_query()
+    }
+
     pub(crate) fn last_action(&self, model: &Model) -> Option<usize> {
-        self.exchanges.iter().rposition(|exchange| !model[exchange.call.operation].is_query())
+        (0..self.exchanges.len()).rfind(|&at| self.is_action(model, at))
     }
 
     /// The calls that were chosen, without the queries that the rig added.
