@@ -165,6 +165,7 @@ pub fn describe_mark(model: &Model, sources: &Sources, mark: MarkId) -> String {
                 sources.position(model[mark].span).line
             )
         }
+        _ => unimplemented!(),
     }
 }
 

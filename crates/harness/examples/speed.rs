@@ -38,11 +38,15 @@ fn python(model: &Model) -> Result<(), Box<dyn Error>> {
     let spec = TargetSpec::parse("python:echo.py:Echo", folder.path())?;
     let mut target =
         Target::start(&spec, model, &[], &BindingConfig::default(), &TargetOptions::default())?;
-    target.reset(&[]).map_err(|broken| broken.message)?;
+    target.reset(&[], &mut reqwright_model::NoActors).map_err(|broken| broken.message)?;
     let call = Call { operation: OperationId(0), arguments: vec![Value::int(7)] };
-    measure("Python calls", CALLS, || assert!((0..CALLS).all(|_| target.call(&call).is_ok())));
+    measure("Python calls", CALLS, || {
+        assert!((0..CALLS).all(|_| target.call(&call, &mut reqwright_model::NoActors).is_ok()))
+    });
     target.isolate(true);
-    measure("isolated resets", 5, || assert!((0..5).all(|_| target.reset(&[]).is_ok())));
+    measure("isolated resets", 5, || {
+        assert!((0..5).all(|_| target.reset(&[], &mut reqwright_model::NoActors).is_ok()))
+    });
     Ok(())
 }
 

@@ -102,7 +102,11 @@ impl Implementation for Target<'_> {
         &self.constructor.settable
     }
 
-    fn reset(&mut self, given: &[(VarId, Value)]) -> Result<(), Breakdown> {
+    fn reset(
+        &mut self,
+        given: &[(VarId, Value)],
+        _: &mut dyn reqwright_model::Environment,
+    ) -> Result<(), Breakdown> {
         let values = self.settable().iter().map(|wanted| {
             let value = given.iter().find(|(variable, _)| variable == wanted);
             value.expect("`reset` is given each settable variable").1.clone()
@@ -127,7 +131,11 @@ impl Implementation for Target<'_> {
         self.settle(process, outcome)
     }
 
-    fn call(&mut self, call: &Call) -> Result<Results, Breakdown> {
+    fn call(
+        &mut self,
+        call: &Call,
+        _: &mut dyn reqwright_model::Environment,
+    ) -> Result<Results, Breakdown> {
         let Some(mut process) = self.process.take() else {
             let message = "the target has ended, and was not reset before this call".to_owned();
             return Err(Breakdown { kind: BreakdownKind::Exit, message, detail: None });

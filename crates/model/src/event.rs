@@ -1,6 +1,6 @@
 //! What passes between the tool and an implementation, in the model's terms.
 
-use crate::{Model, OperationId, Value, VarId};
+use crate::{OperationId, Value, VarId};
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Call {
@@ -33,6 +33,24 @@ pub enum BreakdownKind {
     Exit,
     /// It sent something that is not the protocol, or too much.
     Protocol,
+    /// The environment gave no answer to one of its requests, so the call was broken off.
+    Abandoned,
+}
+
+/// The actors, as an implementation meets them while a call to it is open.
+pub trait Environment {
+    /// Takes a request or a signal, and gives a value for each of its results. `None` says that the
+    /// test is over.
+    fn answer(&mut self, call: &Call) -> Option<Vec<Value>>;
+}
+
+/// The environment of a model that has no actors.
+pub struct NoActors;
+
+impl Environment for NoActors {
+    fn answer(&mut self, _: &Call) -> Option<Vec<Value>> {
+        None
+    }
 }
 
 /// A system that tests can drive. After a breakdown, the next call made is `reset`.
@@ -42,37 +60,27 @@ pub trait Implementation {
     fn settable(&self) -> &[VarId];
 
     /// Starts afresh, with a value for each settable variable.
-    fn reset(&mut self, given: &[(VarId, Value)]) -> Result<(), Breakdown>;
+    fn reset(
+        &mut self,
+        given: &[(VarId, Value)],
+        environment: &mut dyn Environment,
+    ) -> Result<(), Breakdown>;
 
-    fn call(&mut self, call: &Call) -> Result<Results, Breakdown>;
+    /// Makes a call of a kind that [`crate::Operation::is_by_test`].
+    fn call(
+        &mut self,
+        call: &Call,
+        environment: &mut dyn Environment,
+    ) -> Result<Results, Breakdown>;
+
+    /// Whether the model's `tick` reaches it. If not, `tick` is never called.
+    fn follows_clock(&self) -> bool {
+        true
+    }
 
     /// Sets whether each `reset` loads the system anew, which clears what a plain reset leaves
     /// behind. Returns whether the implementation can do that.
     fn isolate(&mut self, _isolated: bool) -> bool {
         false
-    }
-}
-
-impl Model {
-    /// A call as people read it, such as `admit(p1)`.
-    pub fn show_call(&self, call: &Call) -> String {
-        let operation = &self[call.operation];
-        let arguments = call.arguments.iter().zip(&operation.parameters);
-        let arguments: Vec<_> = arguments.map(|(v, &p)| self.show(v, &self[p].ty)).collect();
-        format!("{}({})", operation.name, arguments.join(", "))
-    }
-
-    /// Results as people read them: one alone, several with their names, none as empty text.
-    pub fn show_results(&self, operation: OperationId, results: &[Option<Value>]) -> String {
-        let seen = self[operation].results.iter().zip(results);
-        let seen = seen.filter_map(|(&result, value)| {
-            let shown = self.show(value.as_ref()?, &self[result].ty);
-            Some(if results.len() == 1 {
-                shown
-            } else {
-                format!("{} = {shown}", self[result].name)
-            })
-        });
-        seen.collect::<Vec<_>>().join(", ")
     }
 }

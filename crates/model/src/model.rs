@@ -1,13 +1,14 @@
 //! The typed model. Everything in it is named by its index in one of the model's tables.
 
-use crate::{Expr, Span, Stmt, Type};
+use crate::{Actor, Expr, Operation, Probe, Scenario, Span, Stmt, Type};
 
 #[derive(Clone, Debug)]
 pub struct Model {
     pub name: String,
     pub span: Span,
     pub description: Option<String>,
-    /// In natural order of id: `REQ2` comes before `REQ10`.
+    pub spelling: Spelling,
+    /// All that a tag can name, in natural order of id: `REQ2` comes before `REQ10`.
     pub requirements: Vec<Requirement>,
     pub carriers: Vec<Carrier>,
     /// Every variable of every role. Each binder has variables of its own.
@@ -17,8 +18,27 @@ pub struct Model {
     pub assertions: Vec<Claim>,
     pub initialisation: Stmt,
     pub operations: Vec<Operation>,
-    /// A mark comes after the mark that encloses it.
+    pub actors: Vec<Actor>,
+    pub scenarios: Vec<Scenario>,
+    /// The state variable `now`, if the model has one. Then it has an [`crate::OperationKind::Tick`].
+    pub clock: Option<VarId>,
+    /// The constants that each test chooses.
+    pub givens: Vec<VarId>,
+    /// The records that have a name.
+    pub named_types: Vec<(String, Type)>,
+    /// The marks that a mark encloses come directly after it.
     pub marks: Vec<Mark>,
+    pub probes: Vec<Probe>,
+}
+
+/// How values are written for the model's readers. It has no bearing on what the model means.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Spelling {
+    /// `TRUE`, `{(a |-> 1)}`
+    #[default]
+    Symbols,
+    /// `true`, `{a: 1}`
+    Words,
 }
 
 macro_rules! table {
@@ -52,11 +72,17 @@ table!(RequirementId, Requirement, requirements, requirement_ids);
 table!(CarrierId, Carrier, carriers, carrier_ids);
 table!(VarId, Variable, variables, variable_ids);
 table!(OperationId, Operation, operations, operation_ids);
+table!(ActorId, Actor, actors, actor_ids);
+table!(ScenarioId, Scenario, scenarios, scenario_ids);
 table!(MarkId, Mark, marks, mark_ids);
 
 impl Model {
     pub fn with_role(&self, role: Role) -> impl Iterator<Item = VarId> {
         self.variable_ids().filter(move |&variable| self[variable].role == role)
+    }
+
+    pub fn name_of(&self, ty: &Type) -> Option<&str> {
+        self.named_types.iter().find(|(_, named)| named == ty).map(|(name, _)| name.as_str())
     }
 
     /// The mark and those that enclose it, from the inside out.
@@ -70,6 +96,23 @@ pub struct Requirement {
     pub id: String,
     pub text: String,
     pub span: Span,
+    pub kind: RequirementKind,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum RequirementKind {
+    Stated,
+    /// With its parts, if it has any. They never lead back to it.
+    Goal(Option<Refinement>),
+    /// That a scenario is followed. It has the scenario's name, and a tag around its whole body.
+    Scenario(ScenarioId),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Refinement {
+    Part(RequirementId),
+    All(Vec<Refinement>),
+    Any(Vec<Refinement>),
 }
 
 /// A finite set that is also a type.
@@ -78,6 +121,8 @@ pub struct Carrier {
     pub name: String,
     pub span: Span,
     pub members: Members,
+    /// The implementation invents its members, which are deferred.
+    pub is_opaque: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -125,43 +170,21 @@ pub struct Claim {
     pub requirements: Vec<RequirementId>,
 }
 
-#[derive(Clone, Debug)]
-pub struct Operation {
-    pub name: String,
-    /// The place of its name.
-    pub span: Span,
-    pub description: Option<String>,
-    pub parameters: Vec<VarId>,
-    pub results: Vec<VarId>,
-    /// When it may be called; `true` if the model gives no guard.
-    pub guard: Expr,
-    /// Marked as a whole with [`MarkKind::Body`].
-    pub body: Stmt,
-    /// The write frame: the state variables that it may change.
-    pub writes: Vec<VarId>,
-}
-
-impl Operation {
-    /// A query answers and changes nothing.
-    pub fn is_query(&self) -> bool {
-        self.writes.is_empty() && !self.results.is_empty()
-    }
-}
-
-/// A place in an operation that a step may pass. Coverage and evidence are counted in marks.
+/// A place in an operation or a scenario that a step may pass. Coverage and evidence are counted in marks.
 #[derive(Clone, Debug)]
 pub struct Mark {
     pub kind: MarkKind,
     /// The statement that it covers; for an unwritten branch, the condition.
     pub span: Span,
-    /// `None` in the initialisation.
+    /// `None` in the initialisation, and in a scenario.
     pub operation: Option<OperationId>,
+    pub scenario: Option<ScenarioId>,
     pub parent: Option<MarkId>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum MarkKind {
-    /// A whole operation, or the whole initialisation.
+    /// A whole operation or scenario, or the whole initialisation.
     Body,
     /// One outcome of an `If`, or the body of a `While`. `written` is false for a missing `else`.
     Branch {
@@ -174,6 +197,26 @@ pub enum MarkKind {
     Tag(Vec<RequirementId>),
     /// An assignment to a state variable or a result.
     Write(VarId),
+    /// A `check` that holds.
+    Check,
+    /// A `check` that is false, a deadline that is missed, or a step that is forbidden.
+    Violation,
+    /// A step of a scenario that has happened.
+    Step(OperationId),
+    /// An internal event, by name.
+    Internal(String),
+    /// A `repeat` that ends after so many rounds.
+    Rounds(u32),
+    /// One part of a compound condition has this outcome.
+    Condition(bool),
+    /// The left side of a comparison exceeds the right by this much.
+    Boundary(i8),
+}
+
+impl Mark {
+    pub fn is_initial(&self) -> bool {
+        self.operation.is_none() && self.scenario.is_none()
+    }
 }
 
 impl MarkKind {

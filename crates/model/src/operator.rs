@@ -2,6 +2,10 @@
 //!
 //! A predicate is an expression of type `Bool`. Operands are evaluated from left to right, and
 //! all of them unless the operator says otherwise. A sequence is a function on `1..n`.
+//!
+//! Where an operator takes integers, it takes any type that [`crate::Type::is_whole`], and works on
+//! the counts of units. `Less`, `LessEqual`, `Negate`, `Add`, `Subtract`, `Multiply`, `Divide`,
+//! `Power` (of a `Real` by an `Int`), `Min`, `Max` and the binder `Sum` also take `Real`s.
 
 /// What a member of a set of relations must be, beyond lying in the product of the two sets.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -43,7 +47,7 @@ pub enum Op {
     Add,
     Subtract,
     Multiply,
-    /// Rounds towards zero; undefined for a divisor of 0.
+    /// Rounds towards zero, unless it takes `Real`s; undefined for a divisor of 0.
     Divide,
     /// Undefined for a negative dividend or a divisor below 1.
     Modulo,
@@ -131,6 +135,34 @@ pub enum Op {
 
     /// Joins two strings.
     Join,
+    /// The sequence of a string's characters, each as a string.
+    Characters,
+    /// Joins a sequence of strings.
+    JoinAll,
+    /// The sequence of a set's elements, in rising order.
+    Items,
+    /// Whether one value comes before another of any type, in the order of `Items`.
+    Precedes,
+    /// Whether a predicate is defined and true. It is never undefined itself.
+    Holds,
+
+    /// Rounds down; undefined for a divisor of 0.
+    FloorDivide,
+    /// Has the sign of the divisor; undefined for a divisor of 0.
+    FloorModulo,
+    /// The `Real` that is one integer over another; undefined for a divisor of 0.
+    Ratio,
+    /// The greatest integer that is at most a `Real`.
+    Floor,
+
+    /// The variant of a union with this index, from its fields.
+    Variant(u32),
+    /// The set of a union's values whose fields lie in these sets: one for each field of each
+    /// variant, in order.
+    Variants,
+    IsVariant(u32),
+    /// `(variant, field)`. For a value of another variant it is [`crate::Value::blank`].
+    Payload(u32, u32),
 }
 
 /// What is made of the body, over all values of the bound variables that meet the condition.
@@ -147,6 +179,7 @@ pub enum Binder {
     Collect,
     Sum,
     Product,
-    /// The body's one value; undefined if it has none or several.
+    /// The body's one value; undefined if it has none or several. With one variable, and a condition
+    /// that equates it to a value, it costs no search.
     Let,
 }

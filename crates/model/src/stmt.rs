@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::{Expr, MarkId, Span, VarId};
+use crate::{Expr, Interaction, MarkId, Span, VarId};
 
 #[derive(Clone, Debug)]
 pub struct Stmt {
@@ -43,12 +43,24 @@ pub enum StmtKind {
     },
     /// A step that runs the body carries the mark.
     Marked(MarkId, Box<Stmt>),
+    /// The body is an `Any`, and it is a fault in the model if no values meet its condition.
+    Required(Box<Stmt>),
+    /// This and those below stand only in a scenario, or in an operation whose body interacts.
+    Interaction(Box<Interaction>),
+    /// Leaves the innermost `While` or `Repeat`, or `ForEach` that is not interleaved. Neither
+    /// this nor `Return` leaves a body that runs beside another, or one that is owed.
+    Break,
+    /// Ends the scenario or operation, whose results have been assigned.
+    Return,
 }
 
 impl Stmt {
     pub fn children(&self) -> Vec<&Stmt> {
         match &self.kind {
-            StmtKind::Skip | StmtKind::Assign(..) => Vec::new(),
+            StmtKind::Skip | StmtKind::Assign(..) | StmtKind::Break | StmtKind::Return => {
+                Vec::new()
+            }
+            StmtKind::Interaction(interaction) => interaction.children(),
             StmtKind::Parallel(parts) | StmtKind::Sequence(parts) | StmtKind::Choice(parts) => {
                 parts.iter().collect()
             }
@@ -57,6 +69,7 @@ impl Stmt {
             | StmtKind::Assert { body, .. }
             | StmtKind::Local { body, .. }
             | StmtKind::While { body, .. }
+            | StmtKind::Required(body)
             | StmtKind::Marked(_, body) => vec![body],
         }
     }
@@ -65,6 +78,7 @@ impl Stmt {
     pub fn expressions(&self) -> Vec<&Expr> {
         match &self.kind {
             StmtKind::Assign(_, value) => vec![value],
+            StmtKind::Interaction(interaction) => interaction.expressions(),
             StmtKind::If { condition, .. }
             | StmtKind::Any { condition, .. }
             | StmtKind::Assert { condition, .. } => vec![condition],
@@ -78,8 +92,31 @@ impl Stmt {
     fn declared(&self) -> &[VarId] {
         match &self.kind {
             StmtKind::Any { variables, .. } | StmtKind::Local { variables, .. } => variables,
+            StmtKind::Interaction(interaction) => match &**interaction {
+                Interaction::ForEach { variable, .. } => std::slice::from_ref(variable),
+                _ => &[],
+            },
             _ => &[],
         }
+    }
+
+    pub fn as_interaction(&self) -> Option<&Interaction> {
+        match &self.kind {
+            StmtKind::Interaction(interaction) => Some(interaction),
+            _ => None,
+        }
+    }
+
+    /// It and all the statements in it, in source order.
+    pub fn descendants(&self) -> impl Iterator<Item = &Stmt> {
+        let mut pending = vec![self];
+        std::iter::from_fn(move || {
+            pending.pop().inspect(|next| pending.extend(next.children().into_iter().rev()))
+        })
+    }
+
+    pub fn interacts(&self) -> bool {
+        self.descendants().any(|part| part.as_interaction().is_some())
     }
 
     /// The outer variables that it may read.
@@ -89,12 +126,13 @@ impl Stmt {
         all.filter(|variable| !self.declared().contains(variable)).collect()
     }
 
-    /// The outer variables that it may write.
+    /// The outer variables that it may write, apart from what its episodes do.
     pub fn writes(&self) -> BTreeSet<VarId> {
         if let StmtKind::Assign(target, _) = self.kind {
             return BTreeSet::from([target]);
         }
-        let all = self.children().into_iter().flat_map(Stmt::writes);
+        let own = self.as_interaction().into_iter().flat_map(Interaction::targets);
+        let all = own.chain(self.children().into_iter().flat_map(Stmt::writes));
         all.filter(|variable| !self.declared().contains(variable)).collect()
     }
 
@@ -103,7 +141,7 @@ impl Stmt {
         let mut children = self.children().into_iter();
         match &self.kind {
             StmtKind::Assign(target, _) => *target == variable,
-            StmtKind::While { .. } => false,
+            StmtKind::While { .. } | StmtKind::Interaction(_) => false,
             StmtKind::If { .. } | StmtKind::Choice(_) => {
                 children.all(|child| child.always_writes(variable))
             }

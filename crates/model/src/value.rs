@@ -3,9 +3,10 @@
 
 use std::collections::BTreeSet;
 
-use crate::{CarrierId, Form, Model, Type, VarId};
+use crate::{CarrierId, Type};
 
 pub type Integer = dashu_int::IBig;
+pub type Rational = dashu_ratio::RBig;
 
 /// Values of one type are ordered by their structure alone.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -19,11 +20,30 @@ pub enum Value {
     Set(BTreeSet<Value>),
     /// The fields, in the order of the type.
     Record(Vec<Value>),
+    Real(Rational),
+    /// A union's variant, counted from 0, and its fields.
+    Variant(u32, Vec<Value>),
 }
 
 impl Value {
     pub fn int(number: impl Into<Integer>) -> Value {
         Value::Int(number.into())
+    }
+
+    /// What stands in where a value of the type is needed, and none is meant.
+    pub fn blank(ty: &Type) -> Value {
+        let all = |fields: &[(String, Type)]| fields.iter().map(|it| Value::blank(&it.1)).collect();
+        match ty {
+            Type::Bool => Value::Bool(false),
+            Type::Int | Type::Decimal(_) | Type::Duration | Type::Instant => Value::int(0),
+            Type::Real => Value::Real(Rational::ZERO),
+            Type::String => Value::String(String::new()),
+            Type::Carrier(carrier) => Value::Member(*carrier, 0),
+            Type::Pair(sides) => Value::pair(Value::blank(&sides.0), Value::blank(&sides.1)),
+            Type::Set(..) => Value::Set(BTreeSet::new()),
+            Type::Record(fields) => Value::Record(all(fields)),
+            Type::Union(union) => Value::Variant(0, all(&union.variants[0].fields)),
+        }
     }
 
     pub fn pair(left: Value, right: Value) -> Value {
@@ -49,42 +69,5 @@ impl Value {
     pub fn as_sequence(&self) -> Option<Vec<&Value>> {
         let entries = (1_u64..).zip(self.as_function()?);
         entries.map(|(at, (key, item))| (*key == Value::int(at)).then_some(item)).collect()
-    }
-}
-
-impl Model {
-    /// A value as people read it.
-    pub fn show(&self, value: &Value, ty: &Type) -> String {
-        match (value, ty) {
-            (Value::Bool(truth), _) => if *truth { "TRUE" } else { "FALSE" }.to_owned(),
-            (Value::Int(number), _) => number.to_string(),
-            (Value::String(text), _) => format!("{text:?}"),
-            (Value::Member(carrier, index), _) => self[*carrier].member_name(*index),
-            (Value::Pair(pair), Type::Pair(sides)) => {
-                format!("({} |-> {})", self.show(&pair.0, &sides.0), self.show(&pair.1, &sides.1))
-            }
-            (Value::Set(set), Type::Set(element, form)) => {
-                let items = value.as_sequence().filter(|_| *form == Form::Sequence);
-                match items.zip(element.sides()) {
-                    Some((items, (_, item))) => format!("[{}]", self.show_all(items, item)),
-                    None => format!("{{{}}}", self.show_all(set, element)),
-                }
-            }
-            (Value::Record(values), Type::Record(fields)) => {
-                let fields = fields.iter().zip(values);
-                let fields = fields.map(|((name, ty), v)| format!("{name}: {}", self.show(v, ty)));
-                format!("rec({})", fields.collect::<Vec<_>>().join(", "))
-            }
-            _ => format!("{value:?}"),
-        }
-    }
-
-    /// A variable with its value, such as `count = 3`.
-    pub fn show_binding(&self, variable: VarId, value: &Value) -> String {
-        format!("{} = {}", self[variable].name, self.show(value, &self[variable].ty))
-    }
-
-    fn show_all<'a>(&self, values: impl IntoIterator<Item = &'a Value>, ty: &Type) -> String {
-        values.into_iter().map(|value| self.show(value, ty)).collect::<Vec<_>>().join(", ")
     }
 }

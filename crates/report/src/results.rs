@@ -19,6 +19,10 @@ pub struct RunResults {
     /// Every call made to the implementation, queries and shrinking included.
     pub calls: u64,
     pub requirements: Vec<Requirement>,
+    #[serde(default)]
+    pub goals: Vec<Goal>,
+    #[serde(default)]
+    pub scenarios: Vec<Scenario>,
     pub failures: Vec<Failure>,
     pub tests: Vec<Test>,
     /// What the walks after the planned tests did.
@@ -84,6 +88,43 @@ pub enum RequirementKind {
     Initialisation,
     #[serde(rename = "operation")]
     Operation,
+    #[serde(rename = "scenario")]
+    Scenario,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Goal {
+    pub id: String,
+    pub text: String,
+    pub status: Status,
+    /// One sentence on why it has this status.
+    pub reason: String,
+    pub parts: Option<Refinement>,
+    pub location: Location,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Refinement {
+    /// The id of a requirement or a goal, or the name of a scenario.
+    Part(String),
+    All(Vec<Refinement>),
+    Any(Vec<Refinement>),
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Scenario {
+    pub name: String,
+    pub description: Option<String>,
+    pub status: Status,
+    pub reason: String,
+    /// The ids of the objectives that lie in it.
+    pub objectives: Vec<String>,
+    /// Those of them that the implementation was seen to meet.
+    pub met: Vec<String>,
+    /// The ids of the failures that lie in it.
+    pub failures: Vec<String>,
+    pub location: Location,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -99,6 +140,17 @@ pub struct Step {
     pub answer: String,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub phase: Option<Phase>,
+    /// Present if the system made this call, within the last one before it that the test made.
+    /// Then `results` is the test's answer.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub outgoing: Option<Outgoing>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Outgoing {
+    Request,
+    Signal,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -114,7 +166,8 @@ pub enum Phase {
 pub struct Failure {
     /// `F1`, `F2` and so on.
     pub id: String,
-    /// `mismatch`, `exception`, `wrong-type`, `timeout`, `exit` or `protocol`.
+    /// `mismatch`, `unexpected`, `missing`, `violation`, `exception`, `wrong-type`, `timeout`, `exit`
+    /// or `protocol`.
     pub kind: String,
     pub message: String,
     /// The values that the implementation was started with, such as `capacity = 3`.
@@ -124,7 +177,7 @@ pub struct Failure {
     pub steps: Vec<Step>,
     /// The index of the step held to be at fault. A later query may be what shows it.
     pub blamed_step: Option<usize>,
-    /// Each answer that the model allows for the last step.
+    /// Each answer that the model allows for the last step, or each step that it allows instead.
     pub expected: Vec<String>,
     pub actual: String,
     /// The results that differ, when the last step has several.
@@ -132,6 +185,12 @@ pub struct Failure {
     /// A traceback, or the last that the target printed.
     pub detail: Option<String>,
     pub requirements: Vec<String>,
+    /// The goals that fail because of it.
+    #[serde(default)]
+    pub goals: Vec<String>,
+    /// Where in the scenarios the run was, outermost first, such as `Water(North), line 40`.
+    #[serde(default)]
+    pub position: Vec<String>,
     /// The branch of the model that the blamed step takes.
     pub location: Option<Location>,
     /// The test in which it first showed; `None` for a walk or a replay.

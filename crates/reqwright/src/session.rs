@@ -95,6 +95,7 @@ impl<'p> Session<'p> {
             results: self.fields(seen),
             call: self.model.show_call(call),
             answer: self.model.show_results(call.operation, results),
+            outgoing: None,
             phase,
         }
     }

@@ -85,7 +85,7 @@ impl<'r> Rig<'r> {
         });
         self.oracle.start(origins.iter().map(|(state, _)| state.clone()), doubt);
         self.history_size = 0;
-        let ending = match self.implementation.reset(&given) {
+        let ending = match self.implementation.reset(&given, &mut reqwright_model::NoActors) {
             Err(breakdown) => Some(self.deviation(Some(breakdown))),
             Ok(()) => self.oracle.doubt().cloned().map(Ending::Unknown),
         };
@@ -117,7 +117,10 @@ impl<'r> Rig<'r> {
             return false;
         }
         self.calls += 1;
-        let (results, layer, ending) = match self.implementation.call(call) {
+        let (results, layer, ending) = match self
+            .implementation
+            .call(call, &mut reqwright_model::NoActors)
+        {
             Err(breakdown) => {
                 (Vec::new(), Some(self.oracle.allowed(call)), Some(self.deviation(Some(breakdown))))
             }

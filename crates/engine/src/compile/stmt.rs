@@ -278,6 +278,7 @@ impl Compiler<'_> {
             | StmtKind::Assign(..)
             | StmtKind::Parallel(_)
             | StmtKind::Marked(..) => self.statement(setting, statement, scope, to, next),
+            _ => unimplemented!(),
         }
     }
 

@@ -25,6 +25,7 @@ impl Heap {
                 self.top = top;
                 self.keep(layout, set)
             }
+            _ => unimplemented!(),
         }
     }
 
@@ -55,6 +56,7 @@ impl Heap {
                 Value::Set(elements.map(|e| self.unpack(layout.element(), element, e)).collect())
             }
             Type::Record(fields) => Value::Record(self.unpack_fields(layout, fields, word)),
+            _ => unimplemented!(),
         }
     }
 

@@ -83,6 +83,7 @@ impl Layout {
                 let unit = || Self::new(Kind::Finite, Some(1), true);
                 fields.reduce(|left, right| Self::pair(&left, &right)).unwrap_or_else(unit)
             }
+            _ => unimplemented!(),
         }
     }
 

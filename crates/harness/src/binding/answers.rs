@@ -187,5 +187,6 @@ fn depth(ty: &Type) -> usize {
         Type::Pair(sides) => depth(&sides.0).max(depth(&sides.1)),
         Type::Set(element, _) => depth(element),
         Type::Record(fields) => fields.iter().map(|(_, ty)| depth(ty)).max().unwrap_or(0),
+        _ => unimplemented!(),
     }
 }

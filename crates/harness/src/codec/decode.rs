@@ -190,6 +190,7 @@ impl<'a, 'm> Decoder<'a, 'm> {
             Type::Record(fields) => {
                 format!("a record with {}", listed(fields.iter().map(|(name, _)| name.as_str())))
             }
+            _ => unimplemented!(),
         }
     }
 }

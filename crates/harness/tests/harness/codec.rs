@@ -35,6 +35,7 @@ fn samples(ty: &Type) -> Vec<Value> {
             let part = |skip, take| all.iter().skip(skip).take(take).cloned().collect();
             [(0, 0), (0, 1), (1, 1), (0, 2), (0, 9)].map(|(s, t)| Value::Set(part(s, t))).into()
         }
+        _ => unimplemented!(),
     }
 }
 

@@ -120,7 +120,7 @@ impl Driven<'_> {
     pub fn reset(&mut self) -> Result<(), Breakdown> {
         let two = reqwright_model::Value::int(2);
         let given: Vec<_> = self.target.settable().iter().map(|&id| (id, two.clone())).collect();
-        self.target.reset(&given)
+        self.target.reset(&given, &mut reqwright_model::NoActors)
     }
 
     /// Makes a call such as `push(1)`, whose arguments are JSON, and shows its results.
@@ -132,7 +132,10 @@ impl Driven<'_> {
         let codec = Codec::new(model, &self.project.sizes);
         let parameters = model[operation].parameters.iter().enumerate();
         let arguments = parameters.map(|(at, &id)| codec.decode(&json[at], &model[id].ty).unwrap());
-        let results = self.target.call(&Call { operation, arguments: arguments.collect() })?;
+        let results = self.target.call(
+            &Call { operation, arguments: arguments.collect() },
+            &mut reqwright_model::NoActors,
+        )?;
         Ok(model.show_results(operation, &results))
     }
 

@@ -21,7 +21,12 @@ impl<'a> Requirements<'a> {
                 continue;
             }
             this.ids.insert(&id.text, RequirementId(this.table.len() as u32));
-            this.table.push(Requirement { id: id.text.clone(), text: text.clone(), span: id.span });
+            this.table.push(Requirement {
+                id: id.text.clone(),
+                text: text.clone(),
+                span: id.span,
+                kind: crate::RequirementKind::Stated,
+            });
         }
         this
     }

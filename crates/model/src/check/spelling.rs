@@ -28,5 +28,6 @@ pub(super) fn spell<'a>(ty: &Type, name_of: &impl Fn(CarrierId) -> &'a str) -> S
             let fields = fields.iter().map(|(name, ty)| format!("{name}: {}", inner(ty)));
             format!("struct({})", fields.collect::<Vec<_>>().join(", "))
         }
+        _ => unimplemented!(),
     }
 }

@@ -38,6 +38,8 @@ pub fn passing() -> RunResults {
     tests.extend([(18, 10), (19, 17)].map(|(n, req)| Test { in_suite: false, ..test(n, req) }));
     let operations = ["create", "delete", "admit", "swap", "interrupt", "status"];
     RunResults {
+        goals: Vec::new(),
+        scenarios: Vec::new(),
         format: RESULTS_FORMAT,
         tool_version: "0.1.0".into(),
         model: FILE.into(),
@@ -129,6 +131,7 @@ pub fn failing() -> RunResults {
 
 pub fn step(call: &str, answer: &str, phase: Option<Phase>) -> Step {
     Step {
+        outgoing: None,
         operation: call.split('(').next().unwrap().into(),
         arguments: Default::default(),
         results: Default::default(),
@@ -147,6 +150,8 @@ fn mismatch() -> Failure {
         actual: actual.into(),
     };
     Failure {
+        goals: Vec::new(),
+        position: Vec::new(),
         id: "F1".into(),
         kind: "mismatch".into(),
         message: "after `swap()`, `status()` gives an answer that the model does not allow".into(),
@@ -169,6 +174,8 @@ fn exception() -> Failure {
     let traceback = "Traceback (most recent call last):\n  \
         File \"scheduler.py\", line 69, in delete\n    del self._states[pid]\nKeyError: 'p1'";
     Failure {
+        goals: Vec::new(),
+        position: Vec::new(),
         id: "F2".into(),
         kind: "exception".into(),
         message: "`delete(p1)` raised `KeyError`".into(),

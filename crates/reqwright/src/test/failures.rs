@@ -57,6 +57,7 @@ impl Findings<'_> {
                 Some(BreakdownKind::Timeout) => "timeout",
                 Some(BreakdownKind::Exit) => "exit",
                 Some(BreakdownKind::Protocol) => "protocol",
+                _ => unimplemented!(),
             }
             .to_owned(),
             message: self.failure_message(failure),
@@ -84,6 +85,8 @@ impl Findings<'_> {
                 .map(|&mark| session.project.location(model[mark].span)),
             test: failure.test.and_then(|at| Some(self.labels.get(at)?.0.clone())),
             found_after_calls: failure.found_after_calls,
+            goals: Vec::new(),
+            position: Vec::new(),
             repeats: failure.repeats,
         }
     }

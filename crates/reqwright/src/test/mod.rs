@@ -144,6 +144,8 @@ impl Session<'_> {
                 .verdict(),
             calls: run.calls,
             requirements,
+            goals: Vec::new(),
+            scenarios: Vec::new(),
             failures: findings.failures(),
             tests: findings.tests(),
             walks: report::Walks { count: run.walks, calls: run.walk_calls },

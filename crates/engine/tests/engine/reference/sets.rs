@@ -66,6 +66,7 @@ impl Reference<'_> {
                 let fields = all(fields.iter().map(|(_, ty)| of(ty)))?;
                 set_of(choices(fields.iter().map(set))?.into_iter().map(Value::Record))
             }
+            _ => unimplemented!(),
         }
     }
 

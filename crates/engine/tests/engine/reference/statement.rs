@@ -173,6 +173,7 @@ impl Run<'_> {
                 });
                 self.after_each(statement, ends)
             }
+            _ => unimplemented!(),
         })
     }
 }

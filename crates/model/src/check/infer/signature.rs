@@ -144,5 +144,6 @@ fn usual(op: Op) -> (Operands, Shape) {
         Op::Take | Op::Drop => (Exactly(&[SEQUENCE, INT]), SEQUENCE),
 
         Op::Join => (Exactly(&[STRING, STRING]), STRING),
+        _ => unimplemented!(),
     }
 }

@@ -78,6 +78,13 @@ impl<'a> Lowering<'a, '_> {
             initialisation,
             operations,
             marks: self.marks,
+            spelling: Default::default(),
+            actors: Vec::new(),
+            scenarios: Vec::new(),
+            clock: None,
+            givens: Vec::new(),
+            named_types: Vec::new(),
+            probes: Vec::new(),
         };
         Lowered { model, incomplete: self.incomplete }
     }
@@ -97,11 +104,19 @@ impl<'a> Lowering<'a, '_> {
         let span = operation.name.span;
         let guard = operation.guard.as_ref().map_or(Expr::truth(span), |guard| self.expr(guard));
         let body = self.marked_stmt(MarkKind::Body, &operation.body);
-        let writes = body.writes().into_iter().filter(|&v| self.role(v) == Role::State).collect();
+        let writes: Vec<_> =
+            body.writes().into_iter().filter(|&v| self.role(v) == Role::State).collect();
         Operation {
             name: operation.name.text.clone(),
             span,
             description: operation.description.clone(),
+            kind: if writes.is_empty() && !results.is_empty() {
+                crate::OperationKind::Query
+            } else {
+                crate::OperationKind::Operation
+            },
+            can_fail: false,
+            answers: None,
             parameters,
             results,
             guard,
@@ -136,7 +151,7 @@ impl<'a> Lowering<'a, '_> {
     fn marked(&mut self, kind: MarkKind, span: Span, body: impl FnOnce(&mut Self) -> Stmt) -> Stmt {
         let id = MarkId(self.marks.len() as u32);
         let parent = self.enclosing_mark.replace(id);
-        self.marks.push(Mark { kind, span, operation: self.operation, parent });
+        self.marks.push(Mark { kind, span, operation: self.operation, scenario: None, parent });
         let body = body(self);
         self.enclosing_mark = parent;
         Stmt { kind: crate::StmtKind::Marked(id, Box::new(body)), span }
@@ -148,5 +163,5 @@ fn carrier(carrier: &syntax::Carrier) -> Carrier {
         Some(names) => Members::Named(names.iter().map(|name| name.text.clone()).collect()),
         None => Members::Deferred { size: carrier.size },
     };
-    Carrier { name: carrier.name.text.clone(), span: carrier.name.span, members }
+    Carrier { name: carrier.name.text.clone(), span: carrier.name.span, members, is_opaque: false }
 }

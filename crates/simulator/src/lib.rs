@@ -1,0 +1,1 @@
+//! A model that acts as an implementation.
