@@ -106,7 +106,7 @@ impl Lowerer<'_> {
             Members::Defined(definition) => self.defined_members(definition),
         };
         let size = if members.is_none() { self.deferred_size(&set.name) } else { None };
-        Carrier { name: set.name.clone(), members, size }
+        Carrier { name: set.name.clone(), members, size, is_opaque: false }
     }
 
     fn defined_members(&mut self, definition: &Name) -> Option<Vec<Name>> {
@@ -144,8 +144,10 @@ impl Lowerer<'_> {
             name: name.clone(),
             span,
             description: self.annotations.description_of(span),
-            parameters: parameters.clone(),
-            results: results.clone(),
+            kind: syntax::OperationKind::Inferred,
+            parameters: parameters.iter().cloned().map(Into::into).collect(),
+            results: results.iter().cloned().map(Into::into).collect(),
+            errors: Vec::new(),
             guard: self.guard.take(),
             body,
         }

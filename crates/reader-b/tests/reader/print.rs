@@ -64,6 +64,7 @@ pub fn expr(whole: &Expr) -> String {
         ExprKind::Bind { binder, variables, condition, body } => {
             format!("{binder:?}[{}]({}, {})", names(variables), expr(condition), expr(body))
         }
+        other => panic!("B has no {other:?}"),
     }
 }
 
@@ -98,5 +99,6 @@ pub fn stmt(whole: &Stmt) -> String {
             format!("While({}, {}{proof})", expr(condition), stmt(body))
         }
         StmtKind::Tagged { tags, body } => format!("@{}({})", names(tags), stmt(body)),
+        other => panic!("B has no {other:?}"),
     }
 }

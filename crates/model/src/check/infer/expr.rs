@@ -44,7 +44,9 @@ impl<'a> Inference<'a, '_> {
                 Primitive::Bool => Ty::BOOL,
                 Primitive::Int => Ty::INT,
                 Primitive::String => Ty::STRING,
+                _ => unimplemented!(),
             })),
+
             ExprKind::Op(op, operands) => self.operator(expr, &[*op], operands),
             ExprKind::Overloaded(ops, operands) => self.operator(expr, ops, operands),
             ExprKind::Record(fields) => self.record(fields, |this, value| this.expr(value).ty),
@@ -59,6 +61,7 @@ impl<'a> Inference<'a, '_> {
             ExprKind::Bind { binder, variables, condition, body } => {
                 Some(self.scoped(|this| this.binding(*binder, variables, condition, body)))
             }
+            _ => unimplemented!(),
         }
     }
 

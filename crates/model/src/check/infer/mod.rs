@@ -85,8 +85,8 @@ impl<'a> Inference<'a, '_> {
 
     fn operation(&mut self, operation: &'a Operation) {
         self.scopes.reported.clear();
-        self.declare_all(&operation.results, Role::Result);
-        self.declare_all(&operation.parameters, Role::Parameter);
+        self.declare_all(operation.results.iter().map(|it| &it.name), Role::Result);
+        self.declare_all(operation.parameters.iter().map(|it| &it.name), Role::Parameter);
         if let Some(guard) = &operation.guard {
             self.predicate(guard);
         }

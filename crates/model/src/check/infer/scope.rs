@@ -62,7 +62,7 @@ impl<'a> Inference<'a, '_> {
         }
     }
 
-    pub(super) fn declare_all(&mut self, names: &'a [Name], role: Role) {
+    pub(super) fn declare_all(&mut self, names: impl IntoIterator<Item = &'a Name>, role: Role) {
         for name in names {
             let ty = self.facts.types.unknown();
             self.declare(name, role, ty);

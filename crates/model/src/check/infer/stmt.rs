@@ -57,6 +57,7 @@ impl<'a> Inference<'a, '_> {
                 variant.iter().for_each(|variant| self.expr_of_type(variant, Ty::INT));
             }
             StmtKind::Tagged { body, .. } => self.stmt(body),
+            _ => unimplemented!(),
         }
     }
 

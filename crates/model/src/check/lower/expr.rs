@@ -64,6 +64,7 @@ impl<'a> Lowering<'a, '_> {
                 let (condition, body) = (self.expr(condition), self.expr(body));
                 ExprKind::Bind(*binder, Box::new(Binding { variables, condition, body }))
             }
+            _ => unimplemented!(),
         })
     }
 

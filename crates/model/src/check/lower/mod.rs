@@ -99,8 +99,8 @@ impl<'a> Lowering<'a, '_> {
 
     fn operation(&mut self, id: OperationId, operation: &'a syntax::Operation) -> Operation {
         self.operation = Some(id);
-        let parameters = self.declare_all(&operation.parameters);
-        let results = self.declare_all(&operation.results);
+        let parameters = self.declare_all(operation.parameters.iter().map(|it| &it.name));
+        let results = self.declare_all(operation.results.iter().map(|it| &it.name));
         let span = operation.name.span;
         let guard = operation.guard.as_ref().map_or(Expr::truth(span), |guard| self.expr(guard));
         let body = self.marked_stmt(MarkKind::Body, &operation.body);
@@ -125,8 +125,8 @@ impl<'a> Lowering<'a, '_> {
         }
     }
 
-    fn declare_all(&mut self, names: &'a [Name]) -> Vec<VarId> {
-        names.iter().filter_map(|name| self.declare(name)).collect()
+    fn declare_all(&mut self, names: impl IntoIterator<Item = &'a Name>) -> Vec<VarId> {
+        names.into_iter().filter_map(|name| self.declare(name)).collect()
     }
 
     fn declare(&mut self, name: &'a Name) -> Option<VarId> {

@@ -85,6 +85,7 @@ impl<'a> Lowering<'a, '_> {
                 let requirements = self.requirements.resolve(tags, self.report);
                 self.marked_stmt(MarkKind::Tag(requirements), body).kind
             }
+            _ => unimplemented!(),
         })
     }
 
