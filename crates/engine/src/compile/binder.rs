@@ -1,10 +1,10 @@
 //! Quantifiers, comprehensions, sums and products.
 
-use reqwright_model::{Binder, Span};
+use reqwright_model::{Binder, Op, Span};
 
 use super::{Cause, Code, Compiler, Frame, Halt, Next, Run, Scope, then};
 use crate::term::{Binding, Term};
-use crate::value::{EMPTY, Layout, MAX_ELEMENTS, NoValue, Word, integer};
+use crate::value::{EMPTY, Layout, MAX_ELEMENTS, NoValue, Word, integer, real};
 
 /// How many values a variable may have before a binder gives up on trying them all.
 pub(super) const EXACT_BREADTH: u64 = MAX_ELEMENTS as u64;
@@ -62,6 +62,9 @@ impl Compiler<'_> {
                     then(move |frame| {
                         let (value, so_far) = (body.eval(frame)?, frame.slots[total]);
                         let computed = match binder {
+                            Binder::Sum if layout.is_real() => {
+                                real::arithmetic(&frame.heap.store, Op::Add, so_far, value)
+                            }
                             Binder::Sum => Ok(integer::add(&frame.heap.store, so_far, value)),
                             _ => integer::multiply(&frame.heap.store, so_far, value),
                         };
@@ -138,7 +141,7 @@ impl Compiler<'_> {
         if !set.is_huge() {
             return self.value(set, scope);
         }
-        let (search, _) = self.gather_elements(set, scope);
+        let search = self.stacked(set, set.span, scope);
         let layout = set.layout.clone();
         Code::new(move |frame| {
             let (start, breadth) =
@@ -148,6 +151,14 @@ impl Compiler<'_> {
             result.map(|()| {
                 frame.heap.build(&layout, |_, out| out.extend(frame.stack.drain(start..)))
             })
+        })
+    }
+
+    /// Puts a set's elements on the stack, in the order in which they are tried.
+    pub(super) fn stacked(&mut self, set: &Term, span: Span, scope: &Scope) -> Next {
+        let element = self.terms.fresh(set.layout.element(), span);
+        self.each(&element, set, scope, &mut |compiler, scope| {
+            push(compiler.value(&element, scope), element.layout.clone(), span)
         })
     }
 
@@ -167,7 +178,10 @@ fn gather(element: Code, set: &Layout, total: usize, span: Span) -> Next {
             element.eval(frame).map(|element| frame.slots[total] |= 1 << element)
         });
     }
-    let layout = set.element().clone();
+    push(element, set.element().clone(), span)
+}
+
+fn push(element: Code, layout: Layout, span: Span) -> Next {
     then(move |frame| {
         let element = element.eval(frame).and_then(|element| frame.keep(&layout, element, span))?;
         frame.stack.push(element);

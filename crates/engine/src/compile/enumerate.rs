@@ -1,7 +1,10 @@
 //! Goes through the elements of a set, without listing it if it has a description.
 
+use std::sync::{Arc, OnceLock};
+
 use reqwright_model::{Binder, Op};
 
+use super::blend::notable_first;
 use super::search::{Rest, Target};
 use super::{Cause, Code, Compiler, Next, Scope, then};
 use crate::plan::{Move, UNBOUNDED};
@@ -37,25 +40,15 @@ impl<'a> Compiler<'a> {
                 let target = self.target(variable, scope, rest);
                 then(move |frame| match (target.layout.kind(), target.layout.count()) {
                     (Kind::String, _) => target.run_strings(frame),
+                    _ if target.layout.is_real() => target.run_reals(frame),
                     (_, Some(count)) => target.run_range(frame, 0, i128::from(count) - 1),
                     (_, None) => target.run_range(frame, -UNBOUNDED, UNBOUNDED),
                 })
             }
-            Form::Op(Product, sides) if set.is_symbolic() => {
-                // A plan might choose to go through this very product, and so never end.
-                let mut parts = Vec::new();
-                let sides = [0, 1]
-                    .map(|side| terms.hoist(&sides[side], &mut parts, &|part| !part.is_atom()));
-                let [x, y] =
-                    [0, 1].map(|side| terms.fresh(sides[side].layout.element(), variable.span));
-                let pair = Move::assign((variable.clone(), terms.pair(&x, &y)));
-                let loops = [x, y]
-                    .into_iter()
-                    .zip(sides)
-                    .map(|(variable, set)| Move::Each { variable, set });
-                let moves = parts.into_iter().map(Move::assign).chain(loops).chain([pair]);
-                self.moves(&moves.collect::<Vec<_>>(), scope, rest)
+            Form::Op(Product, _) if set.is_symbolic() => {
+                self.each_of_product(variable, set, scope, rest)
             }
+            Form::Op(Variants, fields) => self.each_of_variants(variable, set, fields, scope, rest),
             Form::Let { variable: name, value, body } if set.is_huge() => {
                 let each = Move::Each { variable: variable.clone(), set: body.clone() };
                 self.moves(&[Move::assign((name.clone(), value.clone())), each], scope, rest)
@@ -64,7 +57,7 @@ impl<'a> Compiler<'a> {
                 self.each_of_space(variable, *op, parts, scope, rest)
             }
             Form::Op(Union, parts) if set.is_huge() => {
-                let target = std::sync::Arc::new(self.target(variable, scope, rest));
+                let target = Arc::new(self.target(variable, scope, rest));
                 let element = terms.fresh(&variable.layout, variable.span);
                 let [first, second] = [0, 1].map(|part| terms.member(&element, &parts[part]));
                 let [first, second] =
@@ -73,13 +66,7 @@ impl<'a> Compiler<'a> {
                             std::slice::from_ref(&element),
                             conjuncts,
                             scope,
-                            |compiler, scope| {
-                                let (value, target) =
-                                    (compiler.value(&element, scope), target.clone());
-                                then(move |frame| {
-                                    value.eval(frame).and_then(|value| target.run(frame, value))
-                                })
-                            },
+                            |compiler, scope| compiler.hand_over(&element, scope, &target),
                         )
                     });
                 then(move |frame| first(frame).and_then(|()| second(frame)))
@@ -124,10 +111,15 @@ fn each_in_mask(set: Code, target: Target) -> Next {
 }
 
 fn each_in_list(set: Code, target: Target) -> Next {
+    let reordered = OnceLock::new();
     then(move |frame| {
         let list = set.eval(frame)?;
         let size = frame.heap.list(list).len();
         frame.charge(size as u64, target.span)?;
+        if size as u64 > frame.breadth && matches!(set, Code::Const(_)) && frame.random.is_none() {
+            let order = || notable_first(frame, &target.layout, frame.heap.list(list));
+            return reordered.get_or_init(order).iter().try_for_each(|&it| target.run(frame, it));
+        }
         let first = frame.first_of(size as u64) as usize;
         (first..size)
             .chain(0..first)

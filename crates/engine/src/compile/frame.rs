@@ -88,6 +88,8 @@ pub struct Frame {
     /// The first choice that was sampled, or whose outcomes were cut off.
     pub cut: Option<Span>,
     pub problem: Option<Problem>,
+    /// The first [`reqwright_model::MarkKind::Violation`] that a path of this run has passed.
+    pub violation: Option<MarkId>,
     pub landmarks: Arc<Landmarks>,
     /// The slots whose values are worth trying in a sample.
     pub hints: Vec<(usize, Layout)>,
@@ -115,6 +117,7 @@ impl Frame {
             max_outcomes: MAX_OUTCOMES,
             cut: None,
             problem: None,
+            violation: None,
             landmarks: terms.landmarks.clone(),
             hints: Vec::new(),
             random: None,
@@ -139,6 +142,7 @@ impl Frame {
         self.work_limit = self.heap.work + work;
         self.heap.top = 0;
         self.cut = None;
+        self.violation = None;
         self.stack.clear();
         self.marks.clear();
     }

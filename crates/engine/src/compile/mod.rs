@@ -5,15 +5,19 @@
 //! the way back.
 
 mod binder;
+mod blend;
 mod enumerate;
 mod frame;
 mod hoist;
+mod landmarks;
 mod operation;
 mod operator;
 mod outcome;
 mod repetition;
 mod sample;
 mod search;
+mod seen;
+mod sequence;
 mod space;
 mod stmt;
 
@@ -23,8 +27,8 @@ use std::sync::Arc;
 use reqwright_model::{Model, Op, Span, VarId};
 
 pub use frame::{Cause, Frame, Halt, Outputs};
+pub use landmarks::Landmarks;
 pub use operation::{Mode, Program};
-pub use sample::Landmarks;
 
 use crate::term::{Form, Term, Terms};
 use crate::value::{MAX_ELEMENTS, Word};
@@ -145,6 +149,7 @@ impl<'a> Compiler<'a> {
                     if condition.eval(frame)? != 0 { &then } else { &otherwise }.eval(frame)
                 })
             }
+            Form::Op(Op::Holds, parts) => holds(self.value(&parts[0], scope)),
             Form::Op(op, operands) => self.operator(term, *op, operands, scope),
             Form::IsFunction(relation) => self.is_function(relation, scope),
             Form::IsSequence(relation) => self.is_sequence(relation, scope),
@@ -173,6 +178,17 @@ impl<'a> Compiler<'a> {
             Ok(1 - deciding)
         })
     }
+}
+
+fn holds(predicate: Code) -> Code {
+    Code::new(move |frame| {
+        let stack = frame.stack.len();
+        predicate.eval(frame).or_else(|halt| {
+            frame.stack.truncate(stack);
+            let fault = frame.problem.take_if(|it| matches!(it.cause, Cause::Undefined(_)));
+            fault.map(|_| 0).ok_or(halt)
+        })
+    })
 }
 
 fn read(place: Place, span: Span) -> Code {

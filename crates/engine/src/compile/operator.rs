@@ -2,9 +2,9 @@
 
 use reqwright_model::{Op, Span};
 
-use super::{Cause, Code, Compiler, Scope};
+use super::{Code, Compiler, Scope};
 use crate::term::Term;
-use crate::value::{Computed, EMPTY, Grid, Heap, Layout, NoValue, Word, integer};
+use crate::value::{Computed, EMPTY, Grid, Heap, Layout, NoValue, Word, integer, real};
 
 trait Sendable: Send + Sync + 'static {}
 impl<T: Send + Sync + 'static> Sendable for T {}
@@ -68,9 +68,11 @@ impl Compiler<'_> {
                 self.predicate(term, false, scope)
             }
             (SetOf | SequenceOf, _) => self.listing(term, op, operands, scope),
-            (Universe | AtLeast | PowerSet | NonEmptyPowerSet | Relations(_) | Sequences(_), _) => {
-                self.listed(term, scope)
-            }
+            (
+                Universe | Variants | AtLeast | PowerSet | NonEmptyPowerSet | Relations(_)
+                | Sequences(_),
+                _,
+            ) => self.listed(term, scope),
             (_, [a]) => self.unary_operator(term, op, a, scope),
             (_, [a, b]) => self
                 .operator_on_masks(term, op, a, b, scope)
@@ -216,6 +218,15 @@ impl Compiler<'_> {
                 let last = heap.last_position((&of, s))?;
                 Ok(heap.slice((&of, s), if op == Front { 0..last } else { 1..last + 1 }))
             }),
+            (Characters, _) => unary(a, move |heap, text| heap.characters(&result, text)),
+            (JoinAll, _) => try_unary(a, span, move |heap, s| {
+                heap.length((&of, s))?;
+                heap.join_strings(heap.items((&of, s)))
+            }),
+            (Items, _) => unary(a, move |heap, set| {
+                heap.sequence(&result, |heap, out| out.extend(heap.elements(&of, set)))
+            }),
+            (Floor, _) => unary(a, |heap, number| real::floor(&heap.store, number)),
             (Reverse, _) => try_unary(a, span, move |heap, s| heap.reverse((&of, s))),
             (Flatten, _) => try_unary(a, span, move |heap, s| heap.flatten(&result, (&of, s))),
             _ => unreachable!("{op:?} does not take one operand"),
@@ -269,13 +280,27 @@ impl Compiler<'_> {
         use Op::*;
         let (result, span) = (term.layout.clone(), term.span);
         let (of_a, of_b) = (left.layout.clone(), right.layout.clone());
-        let a = if op == Pair { self.kept_value(left, scope) } else { self.value(left, scope) };
-        let b = if matches!(op, Pair | Apply) {
+        let a = if matches!(op, Pair | Precedes) {
+            self.kept_value(left, scope)
+        } else {
+            self.value(left, scope)
+        };
+        let b = if matches!(op, Pair | Precedes | Apply) {
             self.kept_value(right, scope)
         } else {
             self.value(right, scope)
         };
         match op {
+            Add | Subtract | Multiply | Divide | Power | Ratio if result.is_real() => {
+                try_binary(a, b, span, move |heap, a, b| real::arithmetic(&heap.store, op, a, b))
+            }
+            FloorDivide | FloorModulo => try_binary(a, b, span, move |heap, a, b| {
+                let (quotient, remainder) = integer::floor_divide(&heap.store, a, b)?;
+                Ok(if op == FloorDivide { quotient } else { remainder })
+            }),
+            Precedes => {
+                binary(a, b, move |heap, a, b| of_a.compare(&heap.store, a, b).is_lt().into())
+            }
             Add => binary(a, b, |heap, a, b| integer::add(&heap.store, a, b)),
             Subtract => binary(a, b, |heap, a, b| integer::subtract(&heap.store, a, b)),
             Multiply => try_binary(a, b, span, |heap, a, b| integer::multiply(&heap.store, a, b)),
@@ -331,14 +356,7 @@ impl Compiler<'_> {
                 let cut = heap.cut_position((&result, s), count)?;
                 Ok(heap.slice((&result, s), if op == Take { 0..cut } else { cut..usize::MAX }))
             }),
-            Join => Code::new(move |frame| {
-                let (a, b) = (a.eval(frame)?, b.eval(frame)?);
-                let joined = [frame.heap.store.string(a), frame.heap.store.string(b)].concat();
-                if joined.len() >= crate::value::MAX_ELEMENTS {
-                    return Err(frame.stop(Cause::TOO_LARGE, span));
-                }
-                Ok(frame.heap.store.intern_string(&joined))
-            }),
+            Join => try_binary(a, b, span, |heap, a, b| heap.join_strings([a, b].into_iter())),
             _ => unreachable!(
                 "{op:?} does not take two operands, or is restated before it is compiled"
             ),

@@ -1,6 +1,7 @@
 //! The ends of an operation's paths. A branch that nothing follows gets an end of its own, which
 //! packs only what that branch writes.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use reqwright_model::{Operation, Role, Stmt, StmtKind};
@@ -84,6 +85,20 @@ impl Compiler<'_> {
                     condition,
                     [yes, otherwise].map(|side| self.finish(setting, side, scope, path.clone())),
                 )
+            }
+            [Stmt { kind: StmtKind::Local { variables, body }, .. }] => {
+                let (scope, declare) = self.unset(variables, body, scope);
+                declare(self.finish(setting, body, &scope, path))
+            }
+            [Stmt { kind: StmtKind::Sequence(all), .. }] if !all.is_empty() => {
+                let (front, last) = (&all[..all.len() - 1], &all[all.len() - 1]);
+                let written: BTreeSet<_> = front.iter().flat_map(Stmt::writes).collect();
+                let to = self.places(written, scope);
+                path.written.extend(to.clone());
+                path.has_chosen |= front.iter().any(chooses);
+                let rest = self.finish(setting, last, &scope.with(to.clone()), path);
+                let seen = self.seen_before(setting, last);
+                self.sequence(Setting { seen: &seen, ..setting }, front, scope, &to, rest)
             }
             _ => {
                 let to = self.places(parts.iter().flat_map(|part| part.writes()), scope);

@@ -2,96 +2,24 @@
 //! the frame, so that the search is never called complete.
 
 use fastrand::Rng;
-use reqwright_model::{Expr, Model, Stmt};
+use reqwright_model::Rational;
+use rustc_hash::FxHashSet;
 
 use super::binder::EXACT_BREADTH;
+use super::landmarks::parts;
 use super::search::Target;
 use super::{Frame, Halt};
 use crate::plan::UNBOUNDED;
-use crate::term::{Term, Terms};
-use crate::value::{Heap, Kind, Layout, Word, integer};
+use crate::value::{Layout, Word, integer, real};
 
 /// How many random values a sample gains.
 pub(super) const DRAWS: usize = 8;
-const MAX_LANDMARKS: usize = 32;
 /// How many integers to try at each end of a range: for a choice, and for a quantifier.
 const CHOICE_RUN: i128 = 3;
 const QUANTIFIER_RUN: i128 = 128;
-
-/// The constants of a model: the likeliest places for behaviour to change.
-#[derive(Default)]
-pub struct Landmarks {
-    integers: Vec<i128>,
-    strings: Vec<Word>,
-}
-
-impl Landmarks {
-    /// The values that the model's expressions fold to, as far as `terms` knows its constants.
-    pub fn of(model: &Model, terms: &Terms) -> Landmarks {
-        let bodies = model.operations.iter().map(|operation| &operation.body);
-        let mut statements: Vec<&Stmt> =
-            [&model.initialisation].into_iter().chain(bodies).collect();
-        let claims = model.invariants.iter().map(|claim| &claim.predicate);
-        let guards = model.operations.iter().map(|operation| &operation.guard);
-        let mut expressions: Vec<&Expr> = claims.chain(guards).collect();
-        while let Some(statement) = statements.pop() {
-            expressions.extend(statement.expressions());
-            statements.extend(statement.children());
-        }
-        Landmarks::among(
-            terms,
-            expressions.into_iter().map(|expression| terms.lower(model, expression)).collect(),
-        )
-    }
-
-    pub fn among(terms: &Terms, mut pending: Vec<Term>) -> Landmarks {
-        let invented = ["a", "b", "c1"].map(|text| terms.store.intern_string(text));
-        let mut found = Landmarks { integers: Vec::new(), strings: invented.to_vec() };
-        let heap = Heap::new(terms.store.clone());
-        while let Some(term) = pending.pop() {
-            pending.extend(term.form.children().into_iter().cloned());
-            let Some(value) = term.as_const() else { continue };
-            let integers = parts(&heap, vec![(&term.layout, value)], Layout::is_int);
-            add(
-                &mut found.integers,
-                integers.into_iter().filter_map(|word| integer::as_bound(&terms.store, word)),
-            );
-            add(&mut found.strings, parts(&heap, vec![(&term.layout, value)], is_string));
-        }
-        found
-    }
-}
-
-fn add<T: PartialEq>(known: &mut Vec<T>, values: impl IntoIterator<Item = T>) {
-    for value in values {
-        known.extend((known.len() < MAX_LANDMARKS && !known.contains(&value)).then_some(value));
-    }
-}
-
-fn is_string(layout: &Layout) -> bool {
-    matches!(layout.kind(), Kind::String)
-}
-
-/// Some of the values with a `wanted` layout that lie in these values, at any depth.
-fn parts(heap: &Heap, mut pending: Vec<(&Layout, Word)>, wanted: fn(&Layout) -> bool) -> Vec<Word> {
-    let mut found = Vec::new();
-    while let Some((layout, word)) = pending.pop().filter(|_| found.len() < MAX_LANDMARKS) {
-        match layout.kind() {
-            _ if wanted(layout) => add(&mut found, [word]),
-            Kind::Pair(left, right) => {
-                let sides = layout.split(&heap.store, word);
-                pending.extend([(right, sides.1), (left, sides.0)]);
-            }
-            Kind::Set(element) if layout.is_list() => {
-                let list = heap.list(word);
-                let ends = list.iter().take(4).chain(list.iter().skip(4).rev().take(4));
-                pending.extend(ends.map(|&word| (element, word)));
-            }
-            _ => {}
-        }
-    }
-    found
-}
+/// The fractions that every sample has.
+const FRACTIONS: [(i128, i128); 8] =
+    [(0, 1), (1, 1), (-1, 1), (2, 1), (1, 2), (-1, 2), (1, 3), (7, 4)];
 
 impl Target {
     /// Runs each integer from `low` to `high`, or a sample of them.
@@ -129,12 +57,44 @@ impl Target {
         let mut sample: Vec<_> = ends.chain(near_landmarks).chain(drawn).filter(within).collect();
         sample.sort_unstable_by_key(|&value| (value.abs(), value < 0));
         sample.dedup();
+        let sample = sample.into_iter().map(|value| integer::pack_i128(&frame.heap.store, value));
+        let sample = sample.collect();
+        self.run_each(frame, sample)
+    }
+
+    /// Runs the landmarks, values just beside them, and one between each two.
+    pub fn run_reals(&self, frame: &mut Frame) -> Result<(), Halt> {
+        frame.cut.get_or_insert(self.span);
+        let ratio =
+            |(above, below): (i128, i128)| Rational::from_parts_signed(above.into(), below.into());
+        let known = frame.landmarks.reals.iter().copied().chain(frame.hinted(Layout::is_real));
+        let mut known: Vec<_> = known.map(|word| real::unpack(&frame.heap.store, word)).collect();
+        known.sort_unstable();
+        let mut sample = FRACTIONS.map(ratio).to_vec();
+        for step in [(0, 1), (1, 1000), (-1, 1000), (1, 1), (-1, 1)].map(ratio) {
+            sample.extend(known.iter().map(|landmark| landmark + &step));
+        }
+        sample.extend(known.windows(2).map(|two| (&two[0] + &two[1]) * ratio((1, 2))));
+        sample.extend(frame.landmarks.integers.iter().map(|&whole| ratio((whole, 1))));
+        if let Some(random) = &mut frame.random {
+            for _ in 0..DRAWS {
+                let (low, high) = (known.first(), known.last());
+                let share = ratio((random.i128(0..=1024), 1024));
+                sample.extend(low.zip(high).map(|(low, high)| low + (high - low) * share));
+                sample.push(ratio((draw(random, -1 << 30, 1 << 30), 1 << random.u32(0..8))));
+            }
+        }
+        let mut tried = FxHashSet::default();
+        let sample = sample.iter().map(|number| real::pack(&frame.heap.store, number));
+        let sample = sample.filter(|&word| tried.insert(word)).collect();
+        self.run_each(frame, sample)
+    }
+
+    fn run_each(&self, frame: &mut Frame, mut sample: Vec<Word>) -> Result<(), Halt> {
         let first = frame.first_of(sample.len() as u64);
         sample.rotate_left(first as usize);
         frame.charge(sample.len() as u64, self.span)?;
-        sample
-            .into_iter()
-            .try_for_each(|value| self.run(frame, integer::pack_i128(&frame.heap.store, value)))
+        sample.into_iter().try_for_each(|value| self.run(frame, value))
     }
 
     pub fn run_strings(&self, frame: &mut Frame) -> Result<(), Halt> {
@@ -145,7 +105,7 @@ impl Target {
             .iter_mut()
             .flat_map(|random| (0..DRAWS / 2).map(|_| draw_text(random)).collect::<Vec<_>>());
         let drawn: Vec<_> = drawn.map(|text| frame.heap.store.intern_string(&text)).collect();
-        for text in frame.hinted(is_string).into_iter().chain(drawn) {
+        for text in frame.hinted(Layout::is_string).into_iter().chain(drawn) {
             sample.extend((!sample.contains(&text)).then_some(text));
         }
         sample.into_iter().try_for_each(|text| self.run(frame, text))

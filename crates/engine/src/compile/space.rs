@@ -1,7 +1,9 @@
 //! Goes through a space of subsets, relations or sequences, building one member at a time.
 
+use fastrand::Rng;
 use reqwright_model::{Op, RelationKind, SequenceKind};
 
+use super::frame::FULL_BREADTH;
 use super::sample::DRAWS;
 use super::search::{Rest, Target};
 use super::{Compiler, Frame, Halt, Next, Scope, then};
@@ -14,6 +16,17 @@ const ENDLESS_BREADTH: u64 = 64;
 const FREE_ELEMENTS: usize = 32;
 /// About how many elements a random member has at most, if it is free to have fewer.
 const MAX_DRAWN_ELEMENTS: f64 = 64.0;
+/// How many elements a small member is drawn from, so that some repeat.
+const POOL: usize = 3;
+
+/// For each of a space's sets, whether a member uses all of it.
+fn needs_every_element(op: Op) -> [bool; 2] {
+    match op {
+        Op::Relations(kind) => [kind.total, kind.surjective],
+        Op::Sequences(kind) => [kind.surjective, false],
+        _ => [false; 2],
+    }
+}
 
 impl<'a> Compiler<'a> {
     pub(super) fn each_of_space(
@@ -25,11 +38,6 @@ impl<'a> Compiler<'a> {
         rest: Rest<'_, 'a>,
     ) -> Next {
         let layouts: Vec<_> = parts.iter().map(|part| part.layout.clone()).collect();
-        let needs_every_element = match op {
-            Op::Relations(kind) => [kind.total, kind.surjective],
-            Op::Sequences(kind) => [kind.surjective, false],
-            _ => [false; 2],
-        };
         let parts: Vec<_> = parts.iter().map(|part| self.sampled(part, scope)).collect();
         let target = self.target(variable, scope, rest);
         then(move |frame| {
@@ -40,7 +48,7 @@ impl<'a> Compiler<'a> {
                 let set = part.eval(frame);
                 if frame.cut.is_some() {
                     // A member built on a sample could not be total or surjective.
-                    possible &= !needs_every_element[at];
+                    possible &= !needs_every_element(op)[at];
                     allowed = allowed.min(ENDLESS_BREADTH);
                 }
                 frame.cut = earlier.or(frame.cut);
@@ -58,8 +66,7 @@ impl<'a> Compiler<'a> {
             match outcome {
                 Err(Interrupted::Exhausted) => {
                     frame.cut.get_or_insert(target.span);
-                    (0..if possible { DRAWS * 4 } else { 0 })
-                        .try_for_each(|_| space.draw(frame, op, first, second))
+                    if possible { space.sample(frame, op, first, second) } else { Ok(()) }
                 }
                 Err(Interrupted::Halted(halt)) => Err(halt),
                 Ok(()) => Ok(()),
@@ -102,21 +109,55 @@ impl Space<'_> {
         result
     }
 
-    /// Runs a random member, if the frame is random and the draw happens to be a member.
-    fn draw(
+    /// Runs members beyond the first few, which are made of the least elements only. Where choices
+    /// are sampled these are small, and the same each time; in a random frame, of any size.
+    fn sample(
         &mut self,
         frame: &mut Frame,
         op: Op,
         first: &[Word],
         second: &[Word],
     ) -> Result<(), Halt> {
-        let Some(random) = &mut frame.random else { return Ok(()) };
+        let is_small = frame.random.is_none();
+        if is_small && frame.breadth >= FULL_BREADTH {
+            return Ok(());
+        }
+        let mut random = frame.random.as_mut().map_or(Rng::with_seed(0), Rng::fork);
+        let [whole_first, whole_second] = needs_every_element(op);
+        for round in 0..DRAWS * 4 {
+            let mut pool = |all: &[Word], is_whole: bool| match all.len().checked_sub(POOL) {
+                Some(last) if is_small && !is_whole => {
+                    let mut places = match round % 4 {
+                        0 => (last..all.len()).collect(),
+                        1 => (random.usize(..=last)..).take(POOL).collect(),
+                        _ => random.choose_multiple(0..all.len(), POOL),
+                    };
+                    places.sort_unstable();
+                    places.into_iter().map(|at| all[at]).collect()
+                }
+                _ => all.to_vec(),
+            };
+            let (first, second) = (pool(first, whole_first), pool(second, whole_second));
+            self.draw(frame, &mut random, op, [&first, &second])?;
+        }
+        Ok(())
+    }
+
+    /// Runs a random member, if the draw happens to be one.
+    fn draw(
+        &mut self,
+        frame: &mut Frame,
+        random: &mut Rng,
+        op: Op,
+        [first, second]: [&[Word]; 2],
+    ) -> Result<(), Halt> {
         let density = random.f64() * (MAX_DRAWN_ELEMENTS / first.len() as f64).min(1.0);
         let positions: Vec<Word>;
         let (kind, keys, values) = match op {
             Op::Relations(kind) => (kind, first, second),
             Op::Sequences(SequenceKind { injective, surjective, .. }) => {
-                let longest = if injective { first.len() } else { 1 << random.u32(2..=5) };
+                let most = if frame.random.is_some() { 5 } else { 2 };
+                let longest = if injective { first.len() } else { 1 << random.u32(2..=most) };
                 positions = (1
                     ..=if surjective { longest } else { random.usize(1..=longest.max(1)) } as Word)
                     .collect();

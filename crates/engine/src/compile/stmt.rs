@@ -10,13 +10,15 @@ use smallvec::SmallVec;
 use super::{Cause, Code, Compiler, Frame, Halt, Next, Place, Places, Scope, then};
 use crate::term::Term;
 
+const UNSATISFIED: &str = "nothing satisfies this";
+
 /// What a statement is compiled for.
 #[derive(Clone, Copy)]
 pub(super) struct Setting<'s> {
     pub model: &'s Model,
     /// Whether each path keeps its marks. If not, a mark only notes that it was reached.
     pub marked: bool,
-    /// The results that were seen, each with a variable that holds what was seen.
+    /// The variables whose values after the statement were seen, each with one that holds that value.
     pub seen: &'s [(VarId, Term)],
 }
 
@@ -25,6 +27,7 @@ pub(super) struct Setting<'s> {
 pub(super) struct Block {
     marks: SmallVec<[MarkId; 4]>,
     pub assignments: Vec<(usize, Code)>,
+    violation: Option<MarkId>,
 }
 
 impl Block {
@@ -41,7 +44,21 @@ impl Block {
         marked: bool,
         rest: impl Fn(&mut Frame) -> Result<(), Halt> + Send + Sync + 'static,
     ) -> Next {
-        let Block { marks, assignments } = self;
+        match self.violation {
+            None => self.run_before(marked, rest),
+            Some(mark) => self.run_before(marked, move |frame| {
+                frame.violation.get_or_insert(mark);
+                rest(frame)
+            }),
+        }
+    }
+
+    fn run_before(
+        self,
+        marked: bool,
+        rest: impl Fn(&mut Frame) -> Result<(), Halt> + Send + Sync + 'static,
+    ) -> Next {
+        let Block { marks, assignments, .. } = self;
         then(move |frame| {
             for &mark in &marks {
                 frame.reached[mark.index()] = true;
@@ -66,15 +83,30 @@ pub(super) fn either(condition: Code, [yes, no]: [Next; 2]) -> Next {
     then(move |frame| if condition.eval(frame)? != 0 { yes(frame) } else { no(frame) })
 }
 
-/// Whether every path through a statement starts by passing a mark other than a write.
-fn has_mark_at_once(model: &Model, statement: &Stmt) -> bool {
+/// Whether every path through a statement starts by passing a mark that implies `outer`.
+fn has_mark_at_once(model: &Model, outer: MarkId, statement: &Stmt) -> bool {
     match &statement.kind {
-        StmtKind::Marked(mark, _) => !matches!(model[*mark].kind, MarkKind::Write(_)),
+        StmtKind::Marked(mark, _) => {
+            !matches!(model[*mark].kind, MarkKind::Write(_))
+                && model.enclosing(*mark).any(|parent| parent == outer)
+        }
         StmtKind::If { then, otherwise, .. } => {
-            has_mark_at_once(model, then) && has_mark_at_once(model, otherwise)
+            has_mark_at_once(model, outer, then) && has_mark_at_once(model, outer, otherwise)
         }
         _ => false,
     }
+}
+
+/// Whether a statement may read a variable before it has written it.
+fn may_read_unset(statement: &Stmt, variable: VarId) -> bool {
+    let mut children = statement.children();
+    if matches!(statement.kind, StmtKind::Sequence(_))
+        && let Some(writer) = children.iter().position(|part| part.always_writes(variable))
+    {
+        children.truncate(writer + 1);
+    }
+    statement.expressions().iter().any(|it| it.free_variables().contains(&variable))
+        || children.into_iter().any(|child| may_read_unset(child, variable))
 }
 
 fn loops(statement: &Stmt) -> bool {
@@ -92,8 +124,8 @@ impl Compiler<'_> {
         let (reads, has_loop) = (body.reads(), loops(body));
         let mut block = Block::default();
         let mut place = |&variable: &VarId| {
-            let flag =
-                (reads.contains(&variable) || !body.always_writes(variable)).then(|| self.slot());
+            let is_read_early = reads.contains(&variable) && may_read_unset(body, variable);
+            let flag = (is_read_early || !body.always_writes(variable)).then(|| self.slot());
             let slot = self.slot();
             // A loop stores all its variables, set or not, and must not take litter for a list.
             let cleared = flag.into_iter().chain(has_loop.then_some(slot));
@@ -126,34 +158,6 @@ impl Compiler<'_> {
         self.value(&self.terms.lower(setting.model, expression), scope)
     }
 
-    /// The conjuncts of a choice, with an equation for each result that it settles and that was
-    /// seen. So what was seen is bound first, however many values the choice has.
-    pub(super) fn choice_conjuncts(
-        &self,
-        setting: Setting,
-        condition: &Expr,
-        body: &Stmt,
-    ) -> Vec<Term> {
-        let mut conjuncts = self.terms.lower(setting.model, condition).conjuncts();
-        let mut pending = vec![body];
-        while let Some(statement) = pending.pop().filter(|_| !setting.seen.is_empty()) {
-            match &statement.kind {
-                StmtKind::Marked(..) | StmtKind::Parallel(_) => {
-                    pending.extend(statement.children())
-                }
-                StmtKind::Assign(target, value) => {
-                    let seen = setting.seen.iter().filter(|(result, _)| result == target);
-                    let equations = seen.map(|(_, seen)| {
-                        self.terms.equal(seen, &self.terms.lower(setting.model, value))
-                    });
-                    conjuncts.extend(equations.filter(|equation| !equation.partial));
-                }
-                _ => {}
-            }
-        }
-        conjuncts
-    }
-
     /// Adds a statement to a block, or its parts to those pending. It refuses one that branches.
     pub(super) fn absorb<'s>(
         &mut self,
@@ -168,10 +172,15 @@ impl Compiler<'_> {
             StmtKind::Skip => {}
             StmtKind::Parallel(parts) => pending.extend(parts.iter().rev()),
             StmtKind::Marked(mark, body) => {
-                let implied = matches!(setting.model[*mark].kind, MarkKind::Write(_));
-                if setting.marked || !(implied || has_mark_at_once(setting.model, body)) {
-                    block.marks.push(*mark);
-                }
+                let is_kept = match setting.model[*mark].kind {
+                    MarkKind::Violation => {
+                        block.violation.get_or_insert(*mark);
+                        true
+                    }
+                    MarkKind::Write(_) => setting.marked,
+                    _ => setting.marked || !has_mark_at_once(setting.model, *mark, body),
+                };
+                block.marks.extend(is_kept.then_some(*mark));
                 pending.push(body);
             }
             StmtKind::Assign(target, value) => {
@@ -278,8 +287,49 @@ impl Compiler<'_> {
             | StmtKind::Assign(..)
             | StmtKind::Parallel(_)
             | StmtKind::Marked(..) => self.statement(setting, statement, scope, to, next),
-            _ => unimplemented!(),
+            StmtKind::Required(choice) => self.required(setting, choice, scope, to, next),
+            StmtKind::Interaction(_) | StmtKind::Break | StmtKind::Return => {
+                unreachable!("a body that interacts is interpreted, and not compiled whole")
+            }
         }
+    }
+
+    /// A choice that must have a value.
+    fn required(
+        &mut self,
+        setting: Setting,
+        choice: &Stmt,
+        scope: &Scope,
+        to: &Places,
+        next: Next,
+    ) -> Next {
+        let StmtKind::Any { variables, condition, body } = &choice.kind else {
+            unreachable!("only a choice is required")
+        };
+        let mut seen = self.seen_equations(setting, body);
+        seen.retain(|equation| variables.iter().any(|&id| equation.reads(id)));
+        let (is_narrowed, found, span) = (!seen.is_empty(), self.slot(), condition.span);
+        let conjuncts = [self.terms.lower(setting.model, condition).conjuncts(), seen].concat();
+        let variables = self.terms.declare(setting.model, variables);
+        let search = self.search(&variables, conjuncts, scope, |compiler, scope| {
+            let body = compiler.statement(setting, body, scope, to, next.clone());
+            then(move |frame| {
+                frame.slots[found] = 1;
+                body(frame)
+            })
+        });
+        if is_narrowed {
+            return search;
+        }
+        then(move |frame| {
+            frame.slots[found] = 0;
+            let earlier = frame.cut.take();
+            let outcome = search(frame);
+            let is_open = frame.slots[found] == 1 || frame.cut.is_some();
+            frame.cut = earlier.or(frame.cut);
+            outcome?;
+            if is_open { Ok(()) } else { Err(frame.stop(Cause::Assertion(UNSATISFIED), span)) }
+        })
     }
 
     pub(super) fn assertion(
@@ -297,38 +347,6 @@ impl Compiler<'_> {
             } else {
                 Err(frame.stop(Cause::Assertion(message), span))
             }
-        })
-    }
-
-    fn sequence(
-        &mut self,
-        setting: Setting,
-        parts: &[Stmt],
-        scope: &Scope,
-        to: &Places,
-        next: Next,
-    ) -> Next {
-        let writes: Vec<_> = parts.iter().map(Stmt::writes).collect();
-        let mut scope = scope.clone();
-        let mut stages = Vec::new();
-        for (at, written) in writes.iter().enumerate() {
-            let is_final =
-                |variable: &VarId| !writes[at + 1..].iter().any(|later| later.contains(variable));
-            let mut places =
-                self.places(written.iter().copied().filter(|variable| !is_final(variable)), &scope);
-            places.extend(
-                written
-                    .iter()
-                    .filter(|variable| is_final(variable))
-                    .map(|variable| (*variable, to[variable])),
-            );
-            let seen: Vec<_> =
-                setting.seen.iter().filter(|(result, _)| is_final(result)).cloned().collect();
-            let after = scope.with(places.clone());
-            stages.push((std::mem::replace(&mut scope, after), places, seen));
-        }
-        parts.iter().zip(stages).rfold(next, |next, (part, (scope, places, seen))| {
-            self.statement(Setting { seen: &seen, ..setting }, part, &scope, &places, next)
         })
     }
 }

@@ -14,6 +14,7 @@
 mod cases;
 mod length;
 mod linear;
+mod parts;
 mod source;
 
 use reqwright_model::{Binder, Op, VarId};
@@ -22,6 +23,9 @@ pub use linear::{Bounds, Constraint, UNBOUNDED, propagate};
 use source::Source;
 
 use crate::term::{Form, HUGE, Term, Terms};
+
+/// Above this many candidates, it pays to bind a value part by part.
+const WORTH_SPLITTING: f64 = 16.0;
 
 pub struct Plan {
     pub moves: Vec<Move>,
@@ -67,7 +71,14 @@ pub struct Goal {
 
 pub fn plan(terms: &Terms, variables: &[Term], conjuncts: Vec<Term>) -> Plan {
     let unbound = variables.to_vec();
-    let mut planner = Planner { terms, unbound, conjuncts, moves: Vec::new(), probed: false };
+    let mut planner = Planner {
+        terms,
+        unbound,
+        conjuncts,
+        moves: Vec::new(),
+        assemblies: Vec::new(),
+        probed: false,
+    };
     let (mut product, mut largest) = (1.0, 1.0_f64);
     while !planner.conjuncts.is_empty() || !planner.unbound.is_empty() {
         if planner.test_one() || planner.restate_one() {
@@ -76,6 +87,7 @@ pub fn plan(terms: &Terms, variables: &[Term], conjuncts: Vec<Term>) -> Plan {
         let size = planner.bind_one().max(1.0);
         (product, largest) = (product * size, largest.max(size));
     }
+    planner.moves.extend(planner.assemblies.into_iter().rev());
     Plan { moves: planner.moves, size: if largest > HUGE { product } else { product.min(HUGE) } }
 }
 
@@ -85,6 +97,8 @@ struct Planner<'t> {
     /// Those not yet settled, in source order.
     conjuncts: Vec<Term>,
     moves: Vec<Move>,
+    /// What puts together again the variables that were split.
+    assemblies: Vec<Move>,
     /// Whether the present barrier has been probed.
     probed: bool,
 }
@@ -201,6 +215,9 @@ impl Planner<'_> {
             (Op::Member, Form::Op(Op::Product, sets)) if is_pattern(left) && !right.partial => {
                 only(sidewise(Op::Member, terms.sides(left), (sets[0].clone(), sets[1].clone())))
             }
+            (Op::Member, Form::Op(Op::Variants, sets)) if is_pattern(left) && !right.partial => {
+                only(terms.in_variants(left, sets))
+            }
             (Op::Member, Form::Bind(Binder::Collect, binding))
                 if right.is_huge()
                     && !left.partial
@@ -223,7 +240,9 @@ impl Planner<'_> {
     fn bind_one(&mut self) -> f64 {
         let window = self.window();
         let mut best = self.best_source(window);
-        if best.size > HUGE && self.name_a_length() {
+        if (best.size > WORTH_SPLITTING && self.split_one())
+            || (best.size > HUGE && self.name_a_length())
+        {
             return 1.0;
         }
         if best.size > HUGE && window < self.conjuncts.len() {

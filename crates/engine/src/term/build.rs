@@ -40,9 +40,11 @@ impl Terms {
             Form::Let { variable, .. } => free.retain(|v| variable.id() != *v),
             _ => {}
         }
-        let partial = is_partial(&form) || children.iter().any(|child| child.partial);
+        let partial = !matches!(form, Form::Op(Op::Holds, _))
+            && (is_partial(&form) || children.iter().any(|child| child.partial));
         let is_word_sized = matches!(form, Form::Const(_) | Form::Var(_) | Form::Op(..))
-            && !matches!(form, Form::Op(Op::Multiply | Op::Power | Op::Join, _));
+            && !matches!(form, Form::Op(Op::Multiply | Op::Power | Op::Join | Op::Variants, _))
+            && !(layout.is_real() && matches!(form, Form::Op(..)));
         let is_simple = is_word_sized
             && !partial
             && !layout.is_list()
@@ -92,9 +94,14 @@ impl Terms {
     pub fn universe(&self, element: &Layout, span: Span) -> Term {
         let layout = Layout::set(element);
         let (op, operands) = match element.kind() {
-            _ if layout.is_mask() => {
+            _ if layout.is_mask() && !element.has_gaps() => {
                 let all = u64::MAX >> (64 - element.count().unwrap_or(64));
                 return self.constant(all as Word, layout, span);
+            }
+            Kind::Pair(..) if element.is_real() => (Op::Universe, Vec::new()),
+            Kind::Pair(..) if element.is_union() => {
+                let fields = element.columns().into_iter().skip(1);
+                (Op::Variants, fields.map(|field| self.universe(field, span)).collect())
             }
             Kind::Pair(left, right) => {
                 (Op::Product, vec![self.universe(left, span), self.universe(right, span)])
@@ -102,13 +109,30 @@ impl Terms {
             Kind::Set(inner) => (Op::PowerSet, vec![self.universe(inner, span)]),
             _ => (Op::Universe, Vec::new()),
         };
-        self.node(Form::Op(op, operands), layout, span)
+        self.folded(Form::Op(op, operands), layout, span)
     }
 
     pub fn op(&self, op: Op, operands: Vec<Term>, layout: Layout, span: Span) -> Term {
         let simpler = match (op, operands.as_slice()) {
             (Op::And | Op::Or, _) => return self.connective(op, operands, span),
-            (Op::Universe, _) => Some(self.universe(layout.element(), span)),
+            (Op::Universe, _) | (Op::Variants, []) => Some(self.universe(layout.element(), span)),
+            (Op::Variant(variant), _) => {
+                Some(self.variant(&layout, variant as usize, &operands, span))
+            }
+            (Op::IsVariant(variant), [union]) => Some(self.is_variant(union, variant as usize)),
+            (Op::Payload(variant, field), [union]) => {
+                Some(self.payload(union, variant as usize).swap_remove(field as usize))
+            }
+            (Op::Holds, [predicate]) if !predicate.partial => Some(predicate.clone()),
+            (Op::Precedes, [a, b]) if a.layout.is_int() => Some(self.predicate(Op::Less, a, b)),
+            (Op::Less, [a, b]) if a.layout.is_real() => Some(self.predicate(Op::Precedes, a, b)),
+            (Op::LessEqual, [a, b]) if a.layout.is_real() => {
+                Some(self.share(a, |a| self.not(&self.predicate(Op::Precedes, b, a))))
+            }
+            (Op::Negate, [a]) if a.layout.is_real() => {
+                let zero = self.constant(0, layout.clone(), span);
+                Some(self.op(Op::Subtract, vec![zero, a.clone()], layout.clone(), span))
+            }
             (Op::Implies, [premise, conclusion]) => {
                 Some(self.or(vec![self.not(premise), conclusion.clone()], span))
             }
@@ -160,6 +184,11 @@ impl Terms {
         let always = binding.body.as_const() == Some(1) && !binding.condition.partial;
         if binder == Binder::ForAll && always {
             return self.truth(true, span);
+        }
+        if binder == Binder::Let
+            && let Some(named) = self.named(&binding)
+        {
+            return named;
         }
         if let (Binder::Collect, [only]) = (binder, binding.variables.as_slice())
             && binding.body.as_var() == only.as_var()
@@ -247,6 +276,11 @@ impl Terms {
         self.op(op, all, Layout::set(element), operands[0].span)
     }
 
+    pub fn product(&self, left: &Term, right: &Term) -> Term {
+        let pair = Layout::pair(left.layout.element(), right.layout.element());
+        self.set(Op::Product, &[left, right], &pair)
+    }
+
     pub fn domain(&self, relation: &Term) -> Term {
         self.set(Op::Domain, &[relation], relation.layout.element().sides().0)
     }
@@ -296,10 +330,12 @@ fn is_partial(form: &Form) -> bool {
         term.as_const().is_some_and(|value| range.contains(&value))
     };
     match form {
-        Form::Op(Divide, operands) => operands[1].as_const().is_none_or(|divisor| divisor == 0),
+        Form::Op(Divide | FloorDivide | FloorModulo | Ratio, operands) => {
+            operands[1].as_const().is_none_or(|divisor| divisor == 0)
+        }
         Form::Op(Power | Iterate, operands) => !constant_in(&operands[1], 0..BOXED),
         Form::Op(Size, operands) => operands[0].layout.is_set(),
-        Form::Op(Modulo | Min | Max | IntersectionOfAll | Apply, _) => true,
+        Form::Op(Modulo | Min | Max | IntersectionOfAll | Apply | JoinAll, _) => true,
         Form::Op(First | Last | Front | Tail | Reverse | Concat | Flatten | Take | Drop, _) => true,
         Form::Bind(Binder::Let, _) => true,
         _ => false,

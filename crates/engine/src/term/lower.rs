@@ -73,11 +73,7 @@ impl Terms {
                 record.unwrap_or_else(|| self.constant(0, layout, span))
             }
             ExprKind::Records(fields) => {
-                let product = |left: Term, right: Term| {
-                    let pair = Layout::pair(left.layout.element(), right.layout.element());
-                    self.set(Op::Product, &[&left, &right], &pair)
-                };
-                let records = fields.iter().map(lower).reduce(product);
+                let records = fields.iter().map(lower).reduce(|a, b| self.product(&a, &b));
                 records.unwrap_or_else(|| self.universe(layout.element(), span))
             }
             ExprKind::Field(record, index) => {

@@ -64,6 +64,7 @@ impl Terms {
                 let (left, right) = self.sides(x);
                 vec![self.member(&left, a), self.member(&right, b)]
             }
+            (Op::Variants, sets) => self.in_variants(x, sets),
             (Op::PowerSet, [base]) => vec![subset(x, base)],
             (Op::NonEmptyPowerSet, [base]) => vec![subset(x, base), self.not(&self.is_empty(x))],
             (Op::Relations(kind), [from, to]) => self.is_relation(x, kind, from, to),

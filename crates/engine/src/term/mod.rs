@@ -7,6 +7,7 @@ mod membership;
 mod sharing;
 mod size;
 mod symbolic;
+mod variant;
 
 use std::ops::Deref;
 use std::sync::Arc;
@@ -109,6 +110,14 @@ impl Term {
         self.as_var().expect("a binder declares only variables")
     }
 
+    /// The variable that it is, or is a field of at any depth.
+    pub fn part_of(&self) -> Option<VarId> {
+        match self.as_op() {
+            Some((Op::Left | Op::Right, [pair])) => pair.part_of(),
+            _ => self.as_var(),
+        }
+    }
+
     pub fn reads(&self, variable: VarId) -> bool {
         self.free.binary_search(&variable).is_ok()
     }
@@ -131,6 +140,7 @@ impl Term {
                 Universe
                     | Interval
                     | Product
+                    | Variants
                     | PowerSet
                     | NonEmptyPowerSet
                     | Relations(_)
@@ -147,7 +157,7 @@ impl Term {
             Form::Const(mask) if self.layout.is_mask() => {
                 Some(mask.count_ones().into()) == self.layout.element().count()
             }
-            Form::Op(Op::Universe | Op::Product | Op::PowerSet, parts) => {
+            Form::Op(Op::Universe | Op::Product | Op::PowerSet | Op::Variants, parts) => {
                 parts.iter().all(Term::is_universe)
             }
             _ => false,

@@ -2,7 +2,7 @@
 
 use reqwright_model::Op;
 
-use super::{Form, Term, Terms};
+use super::{Binding, Form, Term, Terms};
 
 impl Terms {
     /// Calls `body` with a term that costs nothing to repeat and stands for `value`.
@@ -13,6 +13,24 @@ impl Terms {
         let variable = self.fresh(&value.layout, value.span);
         let body = body(&variable);
         self.let_in(variable, value.clone(), body)
+    }
+
+    /// The body of a binding whose condition only gives its one variable a value.
+    pub(super) fn named(&self, Binding { variables, condition, body }: &Binding) -> Option<Term> {
+        let ([variable], (Op::Equal, [a, b])) = (&variables[..], condition.as_op()?) else {
+            return None;
+        };
+        let (_, value) = [(a, b), (b, a)].into_iter().find(|(name, value)| {
+            name.as_var() == variable.as_var() && !value.reads(variable.id())
+        })?;
+        // Where it costs nothing, the value is put in place, so that plans see through the name.
+        Some(
+            if value.is_atom() || value.part_of().is_some() || (value.is_huge() && !value.partial) {
+                self.substitute(body, &[(variable.id(), value.clone())])
+            } else {
+                self.let_in(variable.clone(), value.clone(), body.clone())
+            },
+        )
     }
 
     pub fn let_in(&self, variable: Term, value: Term, body: Term) -> Term {
@@ -53,7 +71,7 @@ impl Terms {
                 let value = self.hoist(value, parts, wanted);
                 self.hoist(&self.substitute(body, &[(variable.id(), value)]), parts, wanted)
             }
-            Form::Op(op, operands) if !matches!(op, Op::And | Op::Or | Op::If) => {
+            Form::Op(op, operands) if !matches!(op, Op::And | Op::Or | Op::If | Op::Holds) => {
                 let before = parts.len();
                 let operands =
                     operands.iter().map(|part| self.hoist(part, parts, wanted)).collect();

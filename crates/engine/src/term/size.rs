@@ -32,6 +32,13 @@ impl Terms {
         let guess = match form {
             Form::Const(set) if layout.is_list() => (self.store.list(*set).len() as f64).min(HUGE),
             Form::Const(mask) => mask.count_ones().into(),
+            Form::Op(Op::Variants, sets) => {
+                let union = layout.element();
+                let sizes = |variant| union.sets_of(variant, sets).iter().map(|set| set.size);
+                // As with a product, an empty factor does not make a huge one fit to be listed.
+                let values = |variant| sizes(variant).map(|size| size.max(1.0)).product::<f64>();
+                (0..union.variants()).map(values).sum()
+            }
             Form::Op(op, operands) => of_operator(&self.store, *op, operands),
             Form::Bind(Binder::Collect, binding) => {
                 plan::plan(self, &binding.variables, binding.condition.conjuncts()).size
@@ -73,6 +80,7 @@ fn of_operator(store: &Store, op: Op, operands: &[Term]) -> f64 {
             space_size(kind, size(0), size(0))
         }
         Op::Sequences(_) => f64::INFINITY,
+        Op::Items => size(0).min(HUGE),
         Op::If => size(1).max(size(2)),
         Op::Difference | Op::Domain | Op::Range | Op::Inverse | Op::Identity | Op::Override => {
             size(0)

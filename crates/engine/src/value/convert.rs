@@ -2,7 +2,7 @@
 
 use reqwright_model::{Type, Value};
 
-use super::{Heap, Layout, Word, integer};
+use super::{Heap, Layout, Word, integer, real};
 
 impl Heap {
     /// The value's one word.
@@ -25,7 +25,25 @@ impl Heap {
                 self.top = top;
                 self.keep(layout, set)
             }
-            _ => unimplemented!(),
+            Value::Real(number) => real::pack(&self.store, number),
+            Value::Variant(variant, fields) => {
+                let (columns, own) = (layout.columns(), layout.fields_of(*variant as usize));
+                let mut words = vec![0; columns.len()];
+                words[0] = Word::from(*variant);
+                for (at, field) in own.zip(fields) {
+                    words[at] = self.pack(columns[at], field);
+                }
+                self.join_all(layout, &words)
+            }
+        }
+    }
+
+    fn join_all(&self, layout: &Layout, words: &[Word]) -> Word {
+        match words {
+            [front @ .., last] if !front.is_empty() => {
+                layout.join(&self.store, self.join_all(layout.sides().0, front), *last)
+            }
+            _ => words[0],
         }
     }
 
@@ -44,7 +62,10 @@ impl Heap {
     pub fn unpack(&self, layout: &Layout, ty: &Type, word: Word) -> Value {
         match ty {
             Type::Bool => Value::Bool(word != 0),
-            Type::Int => Value::Int(integer::unpack(&self.store, word)),
+            Type::Int | Type::Decimal(_) | Type::Duration | Type::Instant => {
+                Value::Int(integer::unpack(&self.store, word))
+            }
+            Type::Real => Value::Real(real::unpack(&self.store, word)),
             Type::String => Value::String(self.store.string(word).to_owned()),
             Type::Carrier(carrier) => Value::Member(*carrier, word as u32),
             Type::Pair(sides) => {
@@ -56,7 +77,12 @@ impl Heap {
                 Value::Set(elements.map(|e| self.unpack(layout.element(), element, e)).collect())
             }
             Type::Record(fields) => Value::Record(self.unpack_fields(layout, fields, word)),
-            _ => unimplemented!(),
+            Type::Union(union) => {
+                let (variant, words) = layout.open(&self.store, word);
+                let fields = words.into_iter().zip(&union.variants[variant].fields);
+                let fields = fields.map(|((layout, word), (_, ty))| self.unpack(layout, ty, word));
+                Value::Variant(variant as u32, fields.collect())
+            }
         }
     }
 

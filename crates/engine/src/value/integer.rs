@@ -6,7 +6,8 @@ use reqwright_model::Integer;
 use super::{BOXED, Computed, NoValue, Store, Word};
 
 /// The most bits that a product or power may have.
-const MAX_BITS: usize = 1 << 20;
+pub(super) const MAX_BITS: usize = 1 << 20;
+pub(super) const DIVISION_BY_ZERO: NoValue = NoValue::Undefined("division by zero");
 
 #[inline]
 fn fits(number: i64) -> bool {
@@ -78,7 +79,7 @@ pub fn multiply(store: &Store, a: Word, b: Word) -> Computed {
 #[inline]
 pub fn divide(store: &Store, a: Word, b: Word) -> Computed {
     if b == 0 {
-        return Err(NoValue::Undefined("division by zero"));
+        return Err(DIVISION_BY_ZERO);
     }
     Ok(if small(a, b) && fits(a / b) { a / b } else { exactly(store, a, b, |a, b| a / b) })
 }
@@ -92,6 +93,18 @@ pub fn modulo(store: &Store, a: Word, b: Word) -> Computed {
         return Err(NoValue::Undefined("`mod` of a negative number"));
     }
     Ok(if small(a, b) { a % b } else { exactly(store, a, b, |a, b| a % b) })
+}
+
+/// The quotient rounded down, and the remainder that goes with it.
+#[inline]
+pub fn floor_divide(store: &Store, a: Word, b: Word) -> Result<(Word, Word), NoValue> {
+    let quotient = divide(store, a, b)?;
+    let remainder = if small(a, b) { a % b } else { exactly(store, a, b, |a, b| a % b) };
+    Ok(if remainder != 0 && less(store, remainder, 0) != less(store, b, 0) {
+        (subtract(store, quotient, 1), add(store, remainder, b))
+    } else {
+        (quotient, remainder)
+    })
 }
 
 pub fn power(store: &Store, base: Word, exponent: Word) -> Computed {

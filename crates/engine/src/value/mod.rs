@@ -8,6 +8,7 @@ mod grid;
 mod heap;
 pub mod integer;
 mod layout;
+pub mod real;
 mod relation;
 mod sequence;
 mod store;

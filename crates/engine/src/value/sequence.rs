@@ -36,7 +36,7 @@ impl Heap {
         layout.element().split(&self.store, self.list(sequence)[position]).1
     }
 
-    fn items<'a>(&'a self, sequence: Relation<'a>) -> impl Iterator<Item = Word> {
+    pub fn items<'a>(&'a self, sequence: Relation<'a>) -> impl Iterator<Item = Word> {
         self.pairs(sequence).map(|(_, item)| item)
     }
 
@@ -70,6 +70,19 @@ impl Heap {
         Ok(self.sequence(layout, |heap, out| {
             out.extend(parts.iter().flat_map(|&part| heap.items((layout, part))));
         }))
+    }
+
+    pub fn characters(&mut self, result: &Layout, text: Word) -> Word {
+        self.sequence(result, |heap, out| {
+            let intern = |one: char| heap.store.intern_string(one.encode_utf8(&mut [0; 4]));
+            out.extend(heap.store.string(text).chars().map(intern));
+        })
+    }
+
+    pub fn join_strings(&self, texts: impl Iterator<Item = Word>) -> Computed {
+        let texts: Vec<_> = texts.map(|text| self.store.string(text)).collect();
+        within_limit(texts.iter().map(|text| text.len()).sum())?;
+        Ok(self.store.intern_string(&texts.concat()))
     }
 
     pub fn flatten(&mut self, result: &Layout, sequences: Relation) -> Computed {
