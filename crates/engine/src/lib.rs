@@ -8,6 +8,7 @@ mod compile;
 mod explore;
 mod machine;
 mod plan;
+mod script;
 mod setup;
 mod state;
 mod stepper;
@@ -19,6 +20,7 @@ pub use explore::{
     Exploration, Finding, FindingKind, Limit, Limits, Progress, STACK_BYTES, explore,
 };
 pub use machine::{Machine, Trouble};
+pub use script::Place;
 pub use setup::Settings;
 pub use state::State;
 pub use stepper::{Step, Stepper};

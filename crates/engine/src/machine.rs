@@ -7,6 +7,7 @@ use reqwright_model::{Call, Claim, Model, Op, Operation, OperationId, Role, Span
 use rustc_hash::FxHashMap;
 
 use crate::compile::{self, Cause, Frame, Halt, Landmarks, Mode, Predicate, Program};
+use crate::script::Script;
 use crate::setup::{self, Settings};
 use crate::state::{Packing, State};
 use crate::stepper::{Step, Stepper};
@@ -92,6 +93,7 @@ pub struct Machine<'m> {
     /// For each operation, the [`Self::variables`] that it reads.
     reads: Vec<Vec<VarId>>,
     programs: Mutex<Programs>,
+    pub(crate) script: Option<Script>,
 }
 
 impl<'m> Machine<'m> {
@@ -144,6 +146,7 @@ impl<'m> Machine<'m> {
             layouts: model.variables.iter().map(|variable| terms.layout(&variable.ty)).collect(),
             reads: model.operations.iter().map(reads).collect(),
             programs: Mutex::default(),
+            script: Script::compile(model, &terms, &packing),
             packing,
             terms,
         }
@@ -167,24 +170,18 @@ impl<'m> Machine<'m> {
     pub(crate) fn program(&self, operation: Option<OperationId>, mode: Mode) -> Arc<Program> {
         let Machine { model, terms, packing, .. } = self;
         let compile = || match operation {
-            Some(id) => Program::compile(terms, model, packing, &model[id], &[], mode),
+            Some(id) => Program::compile(terms, model, packing, &model.at_once(id), &[], mode),
             None => {
-                let initialisation = Program::initialisation(model);
-                Program::compile(
-                    terms,
-                    model,
-                    packing,
-                    &initialisation,
-                    &initialisation.writes,
-                    mode,
-                )
+                let state: Vec<_> = model.with_role(Role::State).collect();
+                let initialisation = Operation::of(model.initialisation.clone(), state.clone());
+                Program::compile(terms, model, packing, &initialisation, &state, mode)
             }
         };
         let mut programs = self.programs.lock().unwrap_or_else(PoisonError::into_inner);
         programs.entry((operation, mode)).or_insert_with(|| Arc::new(compile())).clone()
     }
 
-    fn unpack(&self, variables: &[VarId], words: &[Word]) -> Vec<Value> {
+    pub(crate) fn unpack(&self, variables: &[VarId], words: &[Word]) -> Vec<Value> {
         let heap = Heap::new(self.terms.store.clone());
         let unpack = |(&id, &word): (&VarId, _)| {
             heap.unpack(&self.layouts[id.index()], &self.model[id].ty, word)
@@ -234,8 +231,25 @@ impl<'m> Machine<'m> {
 
     /// `state`, with one of [`Self::variables`] as it is in `other`.
     pub fn with_value_from(&self, state: &State, other: &State, variable: VarId) -> State {
-        let word = |&id: &VarId| self.word(if id == variable { other } else { state }, id);
-        self.packing.pack(&self.terms.store, &self.variables().iter().map(word).collect::<Vec<_>>())
+        self.with_word(state, variable, self.word(other, variable))
+    }
+
+    pub(crate) fn with_word(&self, state: &State, variable: VarId, word: Word) -> State {
+        let word = |&id: &VarId| if id == variable { word } else { self.word(state, id) };
+        let words: smallvec::SmallVec<[_; 16]> = self.variables().iter().map(word).collect();
+        self.packing.pack(&self.terms.store, &words)
+    }
+
+    /// The state with these values of [`Self::variables`], and no scenario running. `None` if a
+    /// value is missing.
+    pub fn state_of(&self, values: &[(VarId, Value)]) -> Option<State> {
+        let mut heap = Heap::new(self.terms.store.clone());
+        let word = |&id: &VarId| match values.iter().find(|(other, _)| *other == id) {
+            _ if Some(id) == self.model.control => Some(0),
+            found => Some(heap.pack(&self.layouts[id.index()], &found?.1)),
+        };
+        let words = self.variables().iter().map(word).collect::<Option<Vec<_>>>()?;
+        Some(self.packing.pack(&self.terms.store, &words))
     }
 
     /// The states that differ from `state` at most in these variables, and give each a value in
@@ -270,7 +284,11 @@ impl<'m> Machine<'m> {
     /// A line such as `count = 3` for each of [`Self::variables`].
     pub fn show_state(&self, state: &State) -> Vec<String> {
         let line = |&id: &VarId| Some(self.model.show_binding(id, &self.value(state, id)?));
-        self.variables().iter().filter_map(line).collect()
+        self.variables()
+            .iter()
+            .filter(|&&id| !self.model.is_internal(id))
+            .filter_map(line)
+            .collect()
     }
 
     /// About how much memory its interned values hold.

@@ -1,24 +1,27 @@
 //! Steps with their marks, one state at a time.
 
+use std::sync::Arc;
+
 use reqwright_model::{Call, Claim, MarkId, OperationId, Value};
 use smallvec::SmallVec;
 
-use crate::compile::{Frame, Mode};
+use crate::compile::{Frame, Mode, Program};
 use crate::machine::{Machine, Programs, Trouble};
+use crate::script::Interpreter;
 use crate::state::State;
 use crate::value::Word;
 
-type Words = SmallVec<[Word; 6]>;
+pub(crate) type Label = SmallVec<[Word; 6]>;
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Step {
     pub operation: OperationId,
     pub next: State,
     /// In the order hit; a loop may repeat one.
     pub marks: SmallVec<[MarkId; 8]>,
     /// The arguments, then the results.
-    label: Words,
-    arity: u32,
+    pub(crate) label: Label,
+    pub(crate) arity: u32,
 }
 
 impl Step {
@@ -37,18 +40,44 @@ impl Step {
     }
 }
 
+/// The steps that are asked for: all, those of one operation, or those of one call.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Question<'q> {
+    pub operation: Option<OperationId>,
+    pub arguments: Option<&'q [Word]>,
+    /// The position and value of each result that was seen.
+    pub seen: &'q [(usize, Word)],
+}
+
+impl Question<'_> {
+    pub fn is_answered_by(&self, step: &Step) -> bool {
+        self.operation.is_none_or(|operation| operation == step.operation)
+            && self.arguments.is_none_or(|arguments| arguments == step.arguments())
+            && self.seen.iter().all(|&(at, word)| step.results()[at] == word)
+    }
+}
+
 /// Each method adds what it finds to `out`, in an order that is the same on every run, and returns
 /// the reason if there may be more.
 pub struct Stepper<'m> {
     pub machine: &'m Machine<'m>,
-    frame: Frame,
+    /// A decision of a scenario, by its first mark, that is to go the wrong way.
+    pub contrary: Option<MarkId>,
+    pub(crate) frame: Frame,
+    pub(crate) is_in_one_order: bool,
     programs: Programs,
 }
 
 impl<'m> Stepper<'m> {
     pub(crate) fn new(machine: &'m Machine<'m>) -> Self {
         let frame = Frame::new(&machine.terms, machine.model.marks.len());
-        Self { machine, frame, programs: Programs::default() }
+        Self {
+            machine,
+            contrary: None,
+            frame,
+            is_in_one_order: false,
+            programs: Programs::default(),
+        }
     }
 
     /// Samples each choice among more than `breadth` values: at its ends, and around the values of
@@ -68,45 +97,98 @@ impl<'m> Stepper<'m> {
         self
     }
 
-    fn run(
+    /// Offers the steps of just one order, where a scenario leaves it free. It still follows any
+    /// order when it is asked about a call.
+    pub fn in_one_order(mut self) -> Self {
+        self.is_in_one_order = true;
+        self
+    }
+
+    fn program(&mut self, operation: Option<OperationId>, mode: Mode) -> Arc<Program> {
+        let compile = || self.machine.program(operation, mode);
+        self.programs.entry((operation, mode)).or_insert_with(compile).clone()
+    }
+
+    pub(crate) fn launch(
         &mut self,
-        operation: Option<OperationId>,
-        mode: Mode,
+        program: &Program,
         state: &State,
         given: &[Word],
     ) -> Option<Trouble> {
-        let Self { machine, frame, programs, .. } = self;
+        let Self { machine, frame, .. } = self;
         machine.packing.load(&state.0, frame);
-        let program =
-            programs.entry((operation, mode)).or_insert_with(|| machine.program(operation, mode));
         let outcome = program.run(frame, given);
         Trouble::after(machine.model, &machine.terms, frame, outcome)
     }
 
-    fn outcomes(&self) -> impl Iterator<Item = (State, &[MarkId])> {
-        let out = &self.frame.out;
+    /// The next state, label and marks of each outcome of the program that ran last.
+    pub(crate) fn outcomes(
+        &self,
+        program: &Program,
+    ) -> impl Iterator<Item = (State, &[Word], &[MarkId])> {
+        let (out, width) = (&self.frame.out, program.width);
         let starts = std::iter::once(&0).chain(&out.mark_ends);
         let marks = starts.zip(&out.mark_ends).map(|(&start, &end)| &out.marks[start..end]);
-        out.states
-            .chunks_exact(self.machine.packing.words)
-            .map(|words| State(words.into()))
-            .zip(marks)
+        let states = out.states.chunks_exact(self.machine.packing.words).zip(marks).enumerate();
+        states.map(move |(at, (words, marks))| {
+            (State(words.into()), &out.labels[at * width..][..width], marks)
+        })
     }
 
-    fn steps_found(&self, operation: OperationId) -> impl Iterator<Item = Step> {
+    /// Answers a question about one operation, as if the model had no scenarios.
+    pub(crate) fn bare_steps(
+        &mut self,
+        question: Question,
+        state: &State,
+        out: &mut Vec<Step>,
+    ) -> Option<Trouble> {
+        let operation = question.operation.expect("the question is about one operation");
         let declared = &self.machine.model[operation];
-        let (arity, width) =
-            (declared.parameters.len() as u32, declared.parameters.len() + declared.results.len());
-        self.outcomes().enumerate().map(move |(at, (next, marks))| {
-            let label = SmallVec::from_slice(&self.frame.out.labels[at * width..][..width]);
-            Step { operation, next, marks: SmallVec::from_slice(marks), label, arity }
-        })
+        let mut given = Label::from_slice(question.arguments.unwrap_or_default());
+        let seen = question.seen.iter().filter(|(at, _)| *at < 64);
+        let mode = match question.arguments {
+            None => Mode::Marked,
+            Some(_) if declared.answers.is_some() => {
+                given.extend(
+                    seen.zip(0..).take_while(|((at, _), next)| at == next).map(|(it, _)| it.1),
+                );
+                Mode::Partly { given: given.len() }
+            }
+            Some(_) => {
+                given.extend(seen.clone().map(|&(_, word)| word));
+                Mode::Called { seen: seen.fold(0, |bits, (at, _)| bits | 1 << at) }
+            }
+        };
+        let (program, arity) =
+            (self.program(Some(operation), mode), declared.parameters.len() as u32);
+        let trouble = self.launch(&program, state, &given);
+        let steps = self.outcomes(&program).map(|(next, label, marks)| {
+            let (label, marks) = (Label::from_slice(label), SmallVec::from_slice(marks));
+            Step { operation, next, marks, label, arity }
+        });
+        out.extend(steps.filter(|step| question.seen.is_empty() || question.is_answered_by(step)));
+        trouble
+    }
+
+    fn answer(
+        &mut self,
+        question: Question,
+        state: &State,
+        out: &mut Vec<Step>,
+    ) -> Option<Trouble> {
+        match (&self.machine.script, question.operation) {
+            (Some(script), _) => Interpreter::answer(self, script, question, state, out),
+            (None, Some(_)) => self.bare_steps(question, state, out),
+            (None, None) => self.machine.model.operation_ids().fold(None, |trouble, operation| {
+                graver(trouble, self.steps_of(operation, state, out))
+            }),
+        }
     }
 
     /// The initial states, each with the marks of a way to it. A state may come more than once.
     pub fn initial(&mut self, out: &mut Vec<(State, Vec<MarkId>)>) -> Option<Trouble> {
         const MAX_INITIAL_STATES: usize = 1 << 22;
-        let mut trouble = None;
+        let (mut trouble, program) = (None, self.program(None, Mode::Marked));
         for start in &self.machine.starts {
             if out.len() > MAX_INITIAL_STATES {
                 let span = self.machine.model.initialisation.span;
@@ -116,8 +198,8 @@ impl<'m> Stepper<'m> {
                     witness: Vec::new(),
                 }));
             }
-            let found = self.run(None, Mode::Marked, start, &[]);
-            out.extend(self.outcomes().map(|(state, marks)| (state, marks.to_vec())));
+            let found = self.launch(&program, start, &[]);
+            out.extend(self.outcomes(&program).map(|(state, _, marks)| (state, marks.to_vec())));
             trouble = graver(trouble, found);
         }
         graver(trouble, self.machine.setup_trouble.clone())
@@ -130,16 +212,12 @@ impl<'m> Stepper<'m> {
         state: &State,
         out: &mut Vec<Step>,
     ) -> Option<Trouble> {
-        let trouble = self.run(Some(operation), Mode::Marked, state, &[]);
-        out.extend(self.steps_found(operation));
-        trouble
+        self.answer(Question { operation: Some(operation), ..Question::default() }, state, out)
     }
 
     /// Every step. Those of one call are not always next to each other.
     pub fn steps(&mut self, state: &State, out: &mut Vec<Step>) -> Option<Trouble> {
-        let operations = self.machine.model.operation_ids();
-        operations
-            .fold(None, |trouble, operation| graver(trouble, self.steps_of(operation, state, out)))
+        self.answer(Question::default(), state, out)
     }
 
     /// The steps that make the same call as `step`, from any state.
@@ -149,10 +227,15 @@ impl<'m> Stepper<'m> {
         state: &State,
         out: &mut Vec<Step>,
     ) -> Option<Trouble> {
-        let trouble =
-            self.run(Some(step.operation), Mode::Called { seen: 0 }, state, step.arguments());
-        out.extend(self.steps_found(step.operation));
-        trouble
+        self.answer(
+            Question {
+                operation: Some(step.operation),
+                arguments: Some(step.arguments()),
+                seen: &[],
+            },
+            state,
+            out,
+        )
     }
 
     /// The steps that make a call and agree with the results that were seen, which are bound before
@@ -168,7 +251,7 @@ impl<'m> Stepper<'m> {
         let declared = &machine.model[call.operation];
         let mut pack =
             |id: &reqwright_model::VarId, value| heap.pack(&machine.layouts[id.index()], value);
-        let mut given: Words = declared
+        let given: Label = declared
             .parameters
             .iter()
             .zip(&call.arguments)
@@ -177,15 +260,11 @@ impl<'m> Stepper<'m> {
         let seen = declared.results.iter().zip(seen).enumerate();
         let seen: SmallVec<[_; 6]> =
             seen.filter_map(|(at, (id, value))| Some((at, pack(id, value.as_ref()?)))).collect();
-        let mut bits = 0;
-        for &(at, word) in seen.iter().filter(|(at, _)| *at < 64) {
-            bits |= 1 << at;
-            given.push(word);
-        }
-        let trouble = self.run(Some(call.operation), Mode::Called { seen: bits }, state, &given);
-        let agrees = |step: &Step| seen.iter().all(|&(at, word)| step.results()[at] == word);
-        out.extend(self.steps_found(call.operation).filter(agrees));
-        trouble
+        self.answer(
+            Question { operation: Some(call.operation), arguments: Some(&given), seen: &seen },
+            state,
+            out,
+        )
     }
 
     /// The conjuncts of the invariant that are false in a state, up to the first that has no value.
@@ -209,7 +288,7 @@ impl<'m> Stepper<'m> {
 }
 
 /// A fault says more than a limit, and otherwise the first is kept.
-fn graver(first: Option<Trouble>, second: Option<Trouble>) -> Option<Trouble> {
+pub(crate) fn graver(first: Option<Trouble>, second: Option<Trouble>) -> Option<Trouble> {
     match (first, second) {
         (Some(first), Some(second)) if second.is_fault() && !first.is_fault() => Some(second),
         (first, second) => first.or(second),

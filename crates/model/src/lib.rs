@@ -10,6 +10,7 @@ mod interaction;
 mod model;
 mod operation;
 mod operator;
+mod probe;
 mod script;
 mod show;
 mod source;

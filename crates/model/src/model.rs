@@ -22,6 +22,8 @@ pub struct Model {
     pub scenarios: Vec<Scenario>,
     /// The state variable `now`, if the model has one. Then it has an [`crate::OperationKind::Tick`].
     pub clock: Option<VarId>,
+    /// The state variable in which the engine keeps where the scenarios are, if the model is scripted.
+    pub control: Option<VarId>,
     /// The constants that each test chooses.
     pub givens: Vec<VarId>,
     /// The records that have a name.

@@ -44,6 +44,23 @@ pub enum OperationKind {
 }
 
 impl Operation {
+    /// One with no name, parameters, results or guard.
+    pub fn of(body: Stmt, writes: Vec<VarId>) -> Operation {
+        Operation {
+            name: String::new(),
+            span: body.span,
+            description: None,
+            kind: OperationKind::Operation,
+            parameters: Vec::new(),
+            results: Vec::new(),
+            can_fail: false,
+            guard: Expr::truth(body.span),
+            body,
+            answers: None,
+            writes,
+        }
+    }
+
     pub fn is_query(&self) -> bool {
         self.kind == OperationKind::Query
     }

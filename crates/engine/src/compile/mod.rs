@@ -7,6 +7,7 @@
 mod binder;
 mod blend;
 mod enumerate;
+mod formula;
 mod frame;
 mod hoist;
 mod landmarks;
@@ -26,6 +27,7 @@ use std::sync::Arc;
 
 use reqwright_model::{Model, Op, Span, VarId};
 
+pub use formula::Formula;
 pub use frame::{Cause, Frame, Halt, Outputs};
 pub use landmarks::Landmarks;
 pub use operation::{Mode, Program};

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use reqwright_model::{Expr, Model, Operation, Role, Stmt, StmtKind, VarId};
+use reqwright_model::{Expr, Model, Operation, Stmt, StmtKind, VarId};
 
 use super::frame::STEP_WORK;
 use super::outcome::{Path, chooses};
@@ -21,6 +21,8 @@ pub enum Mode {
     /// The outcomes for given arguments, with marks. `seen` has a bit for each of the first 64
     /// results whose value is given too; outcomes with other values may be left out.
     Called { seen: u64 },
+    /// The outcomes, with marks, for given values of so many of the first parameters.
+    Partly { given: usize },
 }
 
 pub struct Program {
@@ -28,6 +30,8 @@ pub struct Program {
     slots: usize,
     /// The slots of what is given: the arguments, then the results that were seen.
     given: Vec<usize>,
+    /// How many words an outcome's label has.
+    pub width: usize,
     /// Whether one outcome may come more than once. Then even [`Mode::Fast`] gives labels.
     pub may_repeat: bool,
     /// Whether it takes more than a few instructions for each outcome.
@@ -46,23 +50,6 @@ impl Program {
         frame.finish(self.run.as_ref())
     }
 
-    /// The initialisation is an operation that writes every state variable.
-    pub fn initialisation(model: &Model) -> Operation {
-        Operation {
-            name: "INITIALISATION".to_owned(),
-            span: model.initialisation.span,
-            description: None,
-            kind: reqwright_model::OperationKind::Operation,
-            can_fail: false,
-            answers: None,
-            parameters: Vec::new(),
-            results: Vec::new(),
-            guard: Expr::truth(model.span),
-            body: model.initialisation.clone(),
-            writes: model.with_role(Role::State).collect(),
-        }
-    }
-
     /// `unset` are the state variables that have no value before it runs.
     pub fn compile(
         terms: &Terms,
@@ -76,17 +63,23 @@ impl Program {
         let mut scope = state_scope(&packing.variables);
         let mut variables = terms.declare(model, &operation.parameters);
         let (mut given, mut seen) = (Vec::new(), Vec::new());
-        if let Mode::Called { seen: bits } = mode {
-            let results = terms.declare(model, &operation.results).into_iter().zip(0..64);
-            let results = results.filter(|(_, bit)| bits >> bit & 1 == 1);
-            seen.extend(
-                results.map(|(result, _)| (result.id(), terms.fresh(&result.layout, result.span))),
-            );
-            for variable in variables.drain(..).chain(seen.iter().map(|(_, seen)| seen.clone())) {
-                let slot;
-                (slot, scope) = compiler.declare(&scope, variable.id());
-                given.push(slot);
+        let known = match mode {
+            Mode::Fast | Mode::Marked => 0,
+            Mode::Partly { given } => given,
+            Mode::Called { seen: bits } => {
+                let results = terms.declare(model, &operation.results).into_iter().zip(0..64);
+                let results = results.filter(|(_, bit)| bits >> bit & 1 == 1);
+                seen.extend(
+                    results
+                        .map(|(result, _)| (result.id(), terms.fresh(&result.layout, result.span))),
+                );
+                variables.len()
             }
+        };
+        for variable in variables.drain(..known).chain(seen.iter().map(|(_, seen)| seen.clone())) {
+            let slot;
+            (slot, scope) = compiler.declare(&scope, variable.id());
+            given.push(slot);
         }
         let setting = Setting { model, marked: mode != Mode::Fast, seen: &seen };
         let may_repeat = chooses(&operation.body);
@@ -110,7 +103,8 @@ impl Program {
         });
         let is_costly = terms.lower(model, &operation.guard).is_costly()
             || is_costly(terms, model, &operation.body);
-        Program { run: declare(run), slots: compiler.slots, given, may_repeat, is_costly }
+        let width = operation.parameters.len() + operation.results.len();
+        Program { run: declare(run), slots: compiler.slots, given, width, may_repeat, is_costly }
     }
 }
 

@@ -68,8 +68,9 @@ impl Finding {
         let place = operation.map(|id| format!(" in `{}`", model[id].name)).unwrap_or_default();
         let holds =
             |outer: Span| outer.to(trouble.span) == outer && outer.file == trouble.span.file;
-        let marks =
-            model.marks.iter().filter(|mark| mark.operation == operation && holds(mark.span));
+        let marks = model.marks.iter().filter(|mark| {
+            (mark.operation == operation || model.is_scripted()) && holds(mark.span)
+        });
         let claims = model
             .properties
             .iter()
@@ -104,9 +105,22 @@ impl Finding {
                     ..Finding::new(kind, message, check.claim.predicate.span)
                 }
             }
-            Event::Deadlock => {
-                Finding::new(FindingKind::Deadlock, "no operation is enabled", model.span)
-            }
+            Event::Deadlock => match machine.position(&State(table.state(index).into())).last() {
+                Some(place) => Finding::new(
+                    FindingKind::Deadlock,
+                    "the scenario can go no further",
+                    place.span,
+                ),
+                None => Finding::new(FindingKind::Deadlock, "no operation is enabled", model.span),
+            },
+            &Event::Violation(mark) => Finding {
+                requirements: model
+                    .enclosing(mark)
+                    .flat_map(|it| model[it].kind.requirements())
+                    .copied()
+                    .collect(),
+                ..Finding::new(FindingKind::Assertion, "the check is false", model[mark].span)
+            },
             Event::Trouble(operation, trouble) => Finding::of_trouble(model, *operation, trouble),
         };
         let mut path: Vec<_> =
@@ -116,7 +130,14 @@ impl Finding {
             stepper.steps(&states[0], &mut steps);
             steps.drain(..).find(|step| step.next == states[1]).expect("the search found this step")
         };
-        Finding { steps: path.windows(2).map(step).collect(), state: path.pop(), ..finding }
+        let mut route: Vec<_> = path.windows(2).map(step).collect();
+        let mut state = path.pop();
+        if let (Event::Violation(mark), Some(state)) = (event, &mut state) {
+            stepper.steps(state, &mut steps);
+            route.extend(steps.into_iter().find(|step| step.marks.contains(mark)));
+            *state = route.last().map_or(&*state, |step| &step.next).clone();
+        }
+        Finding { steps: route, state, ..finding }
     }
 
     pub(super) fn of_no_start(machine: &Machine) -> Finding {
@@ -136,7 +157,17 @@ impl Finding {
     /// The outermost written parts of the model that no path gets to.
     pub(super) fn of_unreached(model: &Model, reached: &[bool]) -> Vec<Finding> {
         let is_written = |id: MarkId| {
-            !matches!(model[id].kind, MarkKind::Write(_) | MarkKind::Branch { written: false, .. })
+            use MarkKind::*;
+            !matches!(
+                model[id].kind,
+                Write(_)
+                    | Branch { written: false, .. }
+                    | Check
+                    | Violation
+                    | Rounds(_)
+                    | Condition(_)
+                    | Boundary(_)
+            )
         };
         // A definition's branch has a mark for each use, and is unreachable only if all of them
         // are.
@@ -159,6 +190,10 @@ impl Finding {
                     (Some(operation), _) => {
                         (format!("this branch of `{}` is never taken", operation.name), mark.span)
                     }
+                    (None, _) if let Some(scenario) = mark.scenario => (
+                        format!("this part of `{}` cannot happen", model[scenario].name),
+                        mark.span,
+                    ),
                     (None, _) => {
                         ("this branch of the initialisation is never taken".to_owned(), mark.span)
                     }

@@ -327,7 +327,7 @@ impl<'m> Explorer<'m> {
         // An undefined check hides no state; anything else that is unknown may hide a state or a
         // fault.
         if let Event::Trouble(operation, trouble) = event
-            && (operation.is_some() || !trouble.is_fault())
+            && (operation.is_some() || !trouble.is_fault() || self.machine.model.is_scripted())
         {
             self.result.limits.push(Limit::Trouble(trouble));
         }

@@ -4,20 +4,22 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use reqwright_model::{OperationId, Span};
+use reqwright_model::{MarkId, OperationId, Span};
 use rustc_hash::FxHashSet;
 
 use super::memo::Memo;
 use super::recent::Recent;
 use super::table::{StateTable, same};
 use crate::compile::{Frame, Halt, Mode, Outputs, Program};
-use crate::machine::{Machine, Trouble};
+use crate::{Machine, State, Step, Stepper, Trouble};
 
 /// Something that a state showed.
 pub enum Event {
     /// The check with this index is false.
     Broken(usize),
     Deadlock,
+    /// A `check` in an operation is false.
+    Violation(MarkId),
     /// In an operation, or else in a check.
     Trouble(Option<OperationId>, Trouble),
 }
@@ -27,6 +29,7 @@ pub enum Event {
 pub enum EventKey {
     Broken(usize),
     Deadlock,
+    Violation(MarkId),
     Trouble(Span, bool),
 }
 
@@ -35,6 +38,7 @@ impl Event {
         match self {
             Event::Broken(check) => EventKey::Broken(*check),
             Event::Deadlock => EventKey::Deadlock,
+            Event::Violation(mark) => EventKey::Violation(*mark),
             Event::Trouble(_, trouble) => EventKey::Trouble(trouble.span, trouble.is_fault()),
         }
     }
@@ -70,6 +74,8 @@ pub struct Worker<'m> {
     verdicts: Vec<Memo>,
     reported: FxHashSet<EventKey>,
     recent: Recent,
+    /// For a scripted model, in place of `operations`.
+    stepper: Option<Stepper<'m>>,
 }
 
 impl<'m> Worker<'m> {
@@ -106,7 +112,12 @@ impl<'m> Worker<'m> {
             machine,
             frame: Frame::new(&machine.terms, model.marks.len()),
             loaded: false,
-            operations: model.operation_ids().map(expander).collect(),
+            operations: model
+                .operation_ids()
+                .filter(|_| !model.is_scripted())
+                .map(expander)
+                .collect(),
+            stepper: model.is_scripted().then(|| machine.stepper()),
             verdicts: verdicts.collect(),
             reported: FxHashSet::default(),
             recent: Recent::default(),
@@ -130,7 +141,10 @@ impl<'m> Worker<'m> {
             self.loaded = false;
             self.check(index, state, batch);
             let start = batch.successors.len();
-            let transitions = self.step(index, state, batch);
+            let transitions = match self.stepper {
+                None => self.step(index, state, batch),
+                Some(_) => self.step_scripted(index, state, batch),
+            };
             if state.len() == 1 && table.len() > Self::CACHED_STATES {
                 self.recent.filter(&mut batch.successors, start);
             }
@@ -247,8 +261,11 @@ impl<'m> Worker<'m> {
             for next in successors.filter(|next| !same(next, state)) {
                 next.iter().for_each(|&word| batch.successors.push(word));
             }
+            let id = operation.id;
+            if let Some(mark) = frame.violation {
+                self.report(index, Event::Violation(mark), batch);
+            }
             if !is_whole {
-                let id = operation.id;
                 exact = false;
                 if let Some(trouble) = self.trouble(outcome) {
                     self.report(index, Event::Trouble(Some(id), trouble), batch);
@@ -259,6 +276,35 @@ impl<'m> Worker<'m> {
             self.report(index, Event::Deadlock, batch);
         }
         transitions
+    }
+
+    /// A step that breaks a scenario's rules is a fault of whoever takes it, and not of the model.
+    fn step_scripted(&mut self, index: usize, state: &[u64], batch: &mut Batch) -> usize {
+        const STEP_WORK: u64 = 1_000;
+        let (model, mut steps) = (self.machine.model, Vec::new());
+        let trouble =
+            self.stepper.as_mut().and_then(|it| it.steps(&State(state.into()), &mut steps));
+        self.frame.heap.work += STEP_WORK * steps.len() as u64;
+        let is_idle =
+            |step: &Step| model[step.operation].actor().is_some() && same(&step.next.0, state);
+        match trouble {
+            Some(trouble) => self.report(index, Event::Trouble(None, trouble), batch),
+            None if steps.iter().all(is_idle) => self.report(index, Event::Deadlock, batch),
+            None => {}
+        }
+        let mut distinct = FxHashSet::default();
+        for step in &steps {
+            match model.violation_in(&step.marks) {
+                Some(mark) if model.is_in_script(mark) => continue,
+                Some(mark) => self.report(index, Event::Violation(mark), batch),
+                None => {}
+            }
+            step.marks.iter().for_each(|mark| self.frame.reached[mark.index()] = true);
+            if distinct.insert((step.operation, &step.label, &step.next)) {
+                batch.successors.extend(&step.next.0);
+            }
+        }
+        distinct.len()
     }
 }
 

@@ -29,7 +29,9 @@ pub fn check(module: &syntax::Module) -> Checked {
     let facts = infer::infer(module, &mut report);
     let lower::Lowered { model, incomplete } = lower::lower(module, facts, &mut report);
     rules::enforce(&model, &incomplete, &mut report);
-    let model = (!report.failed).then(|| forms::assign(model));
+    let mut model = (!report.failed).then(|| forms::assign(model));
+    model.iter_mut().flat_map(Model::complete_script).for_each(|error| report.add(error));
+    let model = model.filter(|_| !report.failed);
     Checked { model, diagnostics: report.into_diagnostics() }
 }
 

@@ -82,6 +82,7 @@ impl<'a> Lowering<'a, '_> {
             actors: Vec::new(),
             scenarios: Vec::new(),
             clock: None,
+            control: None,
             givens: Vec::new(),
             named_types: Vec::new(),
             probes: Vec::new(),
