@@ -42,7 +42,7 @@ impl BindingConfig {
     }
 
     /// The codec with this table's spellings, once the table is found to fit the model.
-    pub(crate) fn codec<'m>(
+    pub fn codec<'m>(
         &self,
         model: &'m Model,
         sizes: &[u32],

@@ -32,12 +32,37 @@ pub fn read(
     file: FileId,
     options: &Options,
 ) -> (syntax::Module, Vec<Diagnostic>) {
+    let (module, _, diagnostics) = read_beside(sources, file, None, options);
+    (module, diagnostics)
+}
+
+/// Reads a machine, and another file that is one predicate or expression. That may use the
+/// machine's definitions.
+pub fn read_with_formula(
+    sources: &Sources,
+    file: FileId,
+    formula: FileId,
+    options: &Options,
+) -> (syntax::Module, Option<syntax::Expr>, Vec<Diagnostic>) {
+    let (text, mut own) = (&sources.file(formula).text, Vec::new());
+    let lexed = lexer::lex(text, formula, &mut own).map_err(|unreadable| own.push(*unreadable));
+    let parsed = lexed.ok().and_then(|lexed| parser::parse_formula(text, &lexed.tokens, &mut own));
+    let (module, formula, diagnostics) = read_beside(sources, file, parsed.as_ref(), options);
+    (module, formula, [own, diagnostics].concat())
+}
+
+fn read_beside(
+    sources: &Sources,
+    file: FileId,
+    formula: Option<&ast::Formula>,
+    options: &Options,
+) -> (syntax::Module, Option<syntax::Expr>, Vec<Diagnostic>) {
     let text = &sources.file(file).text;
     let mut module = syntax::Module { span: Span::new(file, 0..0), ..Default::default() };
-    let mut diagnostics = Vec::new();
+    let (mut diagnostics, mut lowered) = (Vec::new(), None);
     let lexed = match lexer::lex(text, file, &mut diagnostics) {
         Ok(lexed) => lexed,
-        Err(unreadable) => return (module, vec![*unreadable]),
+        Err(unreadable) => return (module, None, vec![*unreadable]),
     };
     let annotations = Annotations::place(&lexed);
     module.requirements = annotations.requirements();
@@ -46,13 +71,20 @@ pub fn read(
         module.span = machine.name.span;
         module.description = annotations.description_of(machine.span);
         if !machine.has_unknown_declarations {
-            lower::lower(&machine, &annotations, options, &mut module, &mut diagnostics);
+            lowered = lower::lower(
+                &machine,
+                formula,
+                &annotations,
+                options,
+                &mut module,
+                &mut diagnostics,
+            );
         }
     }
     // A fault in a definition is met once for each use.
     diagnostics.sort_by_key(|diagnostic| (diagnostic.span, diagnostic.code));
     diagnostics.dedup_by_key(|diagnostic| (diagnostic.span, diagnostic.code));
-    (module, diagnostics)
+    (module, lowered, diagnostics)
 }
 
 /// Valid B that we do not read. `what` is a plural, such as "real numbers".

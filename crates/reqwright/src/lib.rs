@@ -14,18 +14,25 @@
 //!
 //! Deeply nested models need a deep stack: see [`STACK_BYTES`].
 
+mod animate;
+mod bind;
 mod check;
 mod error;
 mod explore;
 mod generate;
+mod init;
 mod judge;
 mod project;
 mod session;
+mod simulate;
 mod stored;
 mod test;
 
+pub use animate::{ANIMATE_COMMANDS, Animation, Choice, Reply, Transcript};
+pub use bind::Bindings;
 pub use check::{CheckResults, Message};
 pub use error::Error;
+pub use init::{Initialised, init};
 pub use judge::{Judgement, Remark, Violation};
 pub use project::{ModelOptions, Project, SetSize};
 pub use reqwright_coverage::Criterion;
@@ -33,5 +40,6 @@ pub use reqwright_engine::{Limits, STACK_BYTES};
 pub use reqwright_harness::install_signal_cleanup;
 pub use reqwright_report::{self as report, counted, number};
 pub use session::{Conclusion, Progress, Session};
+pub use simulate::{Deviation, Deviations};
 pub use stored::{StoredSuite, StoredTest, write_file};
 pub use test::TestOptions;

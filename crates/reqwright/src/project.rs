@@ -26,6 +26,13 @@ pub struct ModelOptions {
     pub prob_defaults: bool,
 }
 
+impl ModelOptions {
+    pub(crate) fn for_b(&self) -> reqwright_reader_b::Options {
+        let &ModelOptions { max_int, min_int, prob_defaults, .. } = self;
+        reqwright_reader_b::Options { max_int, min_int, prob_defaults }
+    }
+}
+
 /// `NAME=N` for one deferred set, or `N` for all.
 #[derive(Clone, Debug)]
 pub struct SetSize {
@@ -65,7 +72,7 @@ pub struct Project {
     /// Where the paths in `config` start.
     pub(crate) folder: PathBuf,
     model: Option<Model>,
-    options: ModelOptions,
+    pub(crate) options: ModelOptions,
 }
 
 impl Project {
@@ -95,9 +102,7 @@ impl Project {
     pub fn from_text(name: &str, text: &str, options: &ModelOptions) -> Project {
         let mut sources = Sources::default();
         let file = sources.add(name, text);
-        let &ModelOptions { max_int, min_int, prob_defaults, .. } = options;
-        let reader_options = reqwright_reader_b::Options { max_int, min_int, prob_defaults };
-        let (module, mut diagnostics) = reqwright_reader_b::read(&sources, file, &reader_options);
+        let (module, mut diagnostics) = reqwright_reader_b::read(&sources, file, &options.for_b());
         let checked = reqwright_model::check(&module);
         diagnostics.extend(checked.diagnostics);
         let model = checked.model.filter(|_| !diagnostics.iter().any(Diagnostic::is_error));

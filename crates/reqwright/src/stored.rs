@@ -104,7 +104,9 @@ impl Session<'_> {
             test.objective.as_ref() == Some(&objective.id)
                 && objective.mark().is_some_and(|mark| body.contains(&mark))
         });
-        let goal = objective.and_then(|at| objectives[at].mark()).or(body.last().copied());
+        // A test with no objective is its steps, and no other way to their end will do.
+        let last = test.objective.as_ref().and(body.last().copied());
+        let goal = objective.and_then(|at| objectives[at].mark()).or(last);
         Ok((objective, Plan { goal, ..plan }))
     }
 

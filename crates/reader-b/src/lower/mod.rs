@@ -22,19 +22,21 @@ use reqwright_model::{Diagnostic, Integer, Op, Span};
 
 use crate::Options;
 use crate::annotations::Annotations;
-use crate::ast::{Clauses, Definition, Machine, Members, Operation, Set};
+use crate::ast::{Clauses, Definition, Formula, Machine, Members, Operation, Set};
 use limits::Limits;
 use scope::Scope;
 use statement::Position;
 
-/// Fills in the declarations and the behaviour of `module`.
+/// Fills in the declarations and the behaviour of `module`, and translates a formula that stands
+/// beside the machine.
 pub fn lower(
     machine: &Machine,
+    formula: Option<&Formula>,
     annotations: &Annotations,
     options: &Options,
     module: &mut Module,
     diagnostics: &mut Vec<Diagnostic>,
-) {
+) -> Option<Expr> {
     let clauses = &machine.clauses;
     let mut lowerer = Lowerer {
         annotations,
@@ -56,6 +58,7 @@ pub fn lower(
     lowerer.behaviour(clauses, module);
     lowerer.find_unused_recursion(&clauses.definitions);
     lowerer.warn_of_untraced_tags();
+    formula.map(|formula| lowerer.formula(formula, formula::Sort::Either, &Scope::Machine))
 }
 
 struct Lowerer<'a> {

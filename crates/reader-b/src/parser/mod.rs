@@ -9,7 +9,7 @@ mod statement;
 use reqwright_model::syntax::Name;
 use reqwright_model::{Diagnostic, Span};
 
-use crate::ast::Machine;
+use crate::ast::{Formula, Machine};
 use crate::lexer::{Kind, Token};
 
 /// How deeply brackets, blocks and prefix and postfix operators may nest.
@@ -17,16 +17,21 @@ const MAX_NESTING: usize = 500;
 
 /// `None` when the file does not even start as a machine.
 pub fn parse(text: &str, tokens: &[Token], diagnostics: &mut Vec<Diagnostic>) -> Option<Machine> {
-    let mut parser = Parser {
-        text,
-        tokens,
-        position: 0,
-        nesting: 0,
-        last_fault: None,
-        is_damaged: false,
-        diagnostics,
-    };
-    parser.machine().ok()
+    Parser::new(text, tokens, diagnostics).machine().ok()
+}
+
+/// A text that is one predicate or expression.
+pub fn parse_formula(
+    text: &str,
+    tokens: &[Token],
+    diagnostics: &mut Vec<Diagnostic>,
+) -> Option<Formula> {
+    let mut parser = Parser::new(text, tokens, diagnostics);
+    let formula = parser.bracketed().ok()?;
+    if !parser.at(Kind::EndOfFile) {
+        parser.expected("an operator or the end");
+    }
+    Some(formula)
 }
 
 /// The fault has been reported, and the caller is to skip to a place where it can go on.
@@ -47,6 +52,18 @@ struct Parser<'a> {
 }
 
 impl<'a> Parser<'a> {
+    fn new(text: &'a str, tokens: &'a [Token], diagnostics: &'a mut Vec<Diagnostic>) -> Self {
+        Parser {
+            text,
+            tokens,
+            position: 0,
+            nesting: 0,
+            last_fault: None,
+            is_damaged: false,
+            diagnostics,
+        }
+    }
+
     fn token_at(&self, position: usize) -> Token {
         self.tokens[position.min(self.tokens.len() - 1)]
     }

@@ -8,7 +8,6 @@ use reqwright::{Criterion, Limits, ModelOptions, SetSize};
 
 const EXIT_CODES: &str = "Exit codes: 0 all holds; 1 a fault was found; 2 the input or set-up is unusable; \
                           3 no fault, but the answer is incomplete.";
-const EVERY_CRITERION: &str = "requirements,decision,operation";
 const OUT: &str = "reqwright-out";
 
 /// Finds faults in a model of your requirements, derives tests from it, and judges implementations.
@@ -34,23 +33,35 @@ pub enum Command {
     Generate(Generate),
     /// Hold a JSON Lines log against the model
     Judge(Judge),
+    /// Step through the model by hand; commands come from the prompt or from standard input
+    Animate(Animate),
+    /// Act as an implementation over the protocol, correct or with a deviation
+    Simulate(Simulate),
+    /// Show how the model binds to an implementation, or write the interface for one
+    Bind(Bind),
+    /// Start a project from a small example
+    Init(Init),
 }
 
 impl Command {
-    pub fn model(&self) -> &Model {
+    pub fn model(&self) -> Option<&Model> {
         match self {
             Command::Test(Test { model, .. })
             | Command::Explore(Explore { model, .. })
             | Command::Generate(Generate { model, .. })
             | Command::Judge(Judge { model, .. })
-            | Command::Check(model) => model,
+            | Command::Animate(Animate { model, .. })
+            | Command::Simulate(Simulate { model, .. })
+            | Command::Bind(Bind { model, .. })
+            | Command::Check(model) => Some(model),
+            Command::Init(_) => None,
         }
     }
 }
 
 #[derive(Args)]
 pub struct Model {
-    /// A B machine, or a folder with a reqwright.toml
+    /// A .req model, a B machine, or a folder with a reqwright.toml
     #[arg(value_name = "MODEL")]
     pub path: PathBuf,
     /// The size of one deferred set, or of all [default: 3]
@@ -142,8 +153,8 @@ pub struct Explore {
 pub struct Generate {
     #[command(flatten)]
     pub model: Model,
-    /// What to cover
-    #[arg(long, value_name = "CRITERIA", value_delimiter = ',', default_value = EVERY_CRITERION)]
+    /// What to cover [default: the criteria that suit the model]
+    #[arg(long, value_name = "CRITERIA", value_delimiter = ',')]
     pub cover: Vec<Criterion>,
     /// The folder for suite.json, or a file that ends in .json
     #[arg(long, value_name = "DIR", default_value = OUT)]
@@ -159,8 +170,8 @@ pub struct Test {
     /// python:FILE:CLASS or exec:COMMAND [default: the target in reqwright.toml]
     #[arg(long, value_name = "TARGET")]
     pub against: Option<String>,
-    /// What the readable suite covers
-    #[arg(long, value_name = "CRITERIA", value_delimiter = ',', default_value = EVERY_CRITERION)]
+    /// What the readable suite covers [default: the criteria that suit the model]
+    #[arg(long, value_name = "CRITERIA", value_delimiter = ',')]
     pub cover: Vec<Criterion>,
     /// Run this stored suite in place of generating one
     #[arg(long, value_name = "FILE", conflicts_with = "cover")]
@@ -188,4 +199,47 @@ pub struct Judge {
     /// The log, or - for standard input
     #[arg(value_name = "FILE")]
     pub log: PathBuf,
+}
+
+#[derive(Args)]
+pub struct Animate {
+    #[command(flatten)]
+    pub model: Model,
+    /// The seed of `random`
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    pub seed: u64,
+}
+
+#[derive(Args)]
+pub struct Simulate {
+    #[command(flatten)]
+    pub model: Model,
+    /// Make this deviation, or one that breaks this requirement
+    #[arg(long, value_name = "ID")]
+    pub deviate: Option<String>,
+    /// List the deviations, or the one that --deviate chooses, and end
+    #[arg(long)]
+    pub list: bool,
+    /// The seed of the choices that the model leaves to the implementation
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    pub seed: u64,
+}
+
+#[derive(Args)]
+pub struct Bind {
+    #[command(flatten)]
+    pub model: Model,
+    /// python:FILE:CLASS or exec:COMMAND [default: the target in reqwright.toml]
+    #[arg(long, value_name = "TARGET")]
+    pub against: Option<String>,
+    /// As for test: the target may take six times this to start
+    #[arg(long, value_name = "SECONDS", default_value = "5", value_parser = seconds)]
+    pub timeout: Duration,
+}
+
+#[derive(Args)]
+pub struct Init {
+    /// The folder for the model, its implementation and reqwright.toml
+    #[arg(value_name = "DIR", default_value = ".")]
+    pub folder: PathBuf,
 }

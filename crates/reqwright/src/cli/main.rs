@@ -1,8 +1,10 @@
 //! The `reqwright` command: it parses arguments, calls the library, and prints.
 
+mod animate;
 mod args;
 mod summary;
 mod terminal;
+mod tools;
 
 use std::io::BufReader;
 use std::path::Path;
@@ -32,31 +34,42 @@ fn main() -> ExitCode {
 }
 
 fn run(cli: &Cli) -> Conclusion {
-    let model = cli.command.model();
-    let project = match Project::open(&model.path, &model.options()) {
-        Ok(project) => project,
+    let open = |model: &args::Model| Project::open(&model.path, &model.options());
+    let opened = match cli.command.model().map(open).transpose() {
+        Ok(opened) => opened,
         Err(error) => return refuse(&error, None, cli.json),
     };
-    if !(cli.json && matches!(cli.command, Command::Check(_))) {
+    if let Some(project) = &opened
+        && !(cli.json && matches!(cli.command, Command::Check(_)))
+    {
         for diagnostic in project.diagnostics.iter().take(MOST_DIAGNOSTICS) {
             print_error(&format!("{}\n", diagnostic.render(&project.sources, true)));
         }
     }
     let output = Output { json: cli.json };
-    let session = || Session::new(&project);
+    let project = || opened.as_ref().expect("each command that asks for it has a model");
+    let session = || Session::new(project());
     let conclusion = match &cli.command {
-        Command::Check(_) => check(&project, output),
+        Command::Check(_) => check(project(), output),
         Command::Explore(args) => session().map(|session| explore(&session, args, output)),
         Command::Generate(args) => session().and_then(|session| generate(&session, args, output)),
         Command::Test(args) => session().and_then(|session| test(&session, args, output)),
         Command::Judge(args) => session().and_then(|session| judge(&session, args, output)),
+        Command::Animate(args) => session().and_then(|it| animate::run(&it, args, output)),
+        Command::Simulate(args) => session().and_then(|it| tools::simulate(&it, args, output)),
+        Command::Bind(args) => session().and_then(|it| tools::bind(&it, args, output)),
+        Command::Init(args) => tools::init(args, output),
     };
-    conclusion.unwrap_or_else(|error| refuse(&error, Some(&project), cli.json))
+    conclusion.unwrap_or_else(|error| refuse(&error, opened.as_ref(), cli.json))
+}
+
+fn show_error(error: &Error) {
+    print_error(&format!("{}: {}", styled(BAD, "error"), plain(&error.message)));
+    error.detail.iter().for_each(|detail| print_error(&plain(detail.trim_end())));
 }
 
 fn refuse(error: &Error, project: Option<&Project>, json: bool) -> Conclusion {
-    print_error(&format!("{}: {}", styled(BAD, "error"), plain(&error.message)));
-    error.detail.iter().for_each(|detail| print_error(&plain(detail.trim_end())));
+    show_error(error);
     if json {
         let diagnostics = project.map(|project| project.check().diagnostics).unwrap_or_default();
         print_json(
@@ -100,8 +113,9 @@ fn explore(session: &Session, args: &args::Explore, output: Output) -> Conclusio
 }
 
 fn generate(session: &Session, args: &args::Generate, output: Output) -> Result<Conclusion, Error> {
-    let suite =
-        with_progress(|progress| session.generate(&args.cover, &args.search.for_tests(), progress));
+    let suite = with_progress(|progress| {
+        session.generate(&criteria(&args.cover), &args.search.for_tests(), progress)
+    });
     let is_file = args.out.extension().is_some_and(|extension| extension == "json");
     let path = if is_file { args.out.clone() } else { args.out.join(StoredSuite::FILE_NAME) };
     write_file(&path, &(to_json(&suite) + "\n"))?;
@@ -110,13 +124,22 @@ fn generate(session: &Session, args: &args::Generate, output: Output) -> Result<
     Ok(suite.conclusion())
 }
 
-fn test(session: &Session, args: &args::Test, output: Output) -> Result<Conclusion, Error> {
+fn watch_signals() -> Result<(), Error> {
     reqwright::install_signal_cleanup()
-        .map_err(|error| Error::new(format!("cannot watch for signals: {error}")))?;
+        .map_err(|error| Error::new(format!("cannot watch for signals: {error}")))
+}
+
+/// Those that the user asked for, or else all.
+fn criteria(asked: &[reqwright::Criterion]) -> Vec<reqwright::Criterion> {
+    if asked.is_empty() { reqwright::Criterion::ALL.to_vec() } else { asked.to_vec() }
+}
+
+fn test(session: &Session, args: &args::Test, output: Output) -> Result<Conclusion, Error> {
+    watch_signals()?;
     let options = TestOptions {
         target: args.against.clone(),
         suite: args.suite.as_deref().map(StoredSuite::read).transpose()?,
-        criteria: args.cover.clone(),
+        criteria: criteria(&args.cover),
         seed: args.seed,
         max_calls: args.max_calls,
         call_timeout: args.timeout,

@@ -22,7 +22,7 @@ fn shortened(mut lines: Vec<String>, noun: &str) -> Vec<String> {
     lines
 }
 
-fn step(step: &Step) -> String {
+pub fn step(step: &Step) -> String {
     plain(&if step.answer.is_empty() {
         step.call.clone()
     } else {
@@ -37,7 +37,7 @@ fn numbered(steps: &[Step]) -> Vec<String> {
     )
 }
 
-fn bearing(requirements: &[String]) -> String {
+pub fn bearing(requirements: &[String]) -> String {
     if requirements.is_empty() { String::new() } else { format!(" [{}]", requirements.join(", ")) }
 }
 

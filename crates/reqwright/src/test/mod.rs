@@ -6,12 +6,10 @@ mod requirements;
 mod shading;
 mod tests;
 
-use std::path::Path;
 use std::time::Duration;
 
 use reqwright_coverage::{self as coverage, Criterion, Generator, Suite, Survey};
 use reqwright_engine::{Exploration, Limits};
-use reqwright_harness::{Target, TargetOptions, TargetSpec};
 use reqwright_report::{self as report, RESULTS_FORMAT, RunResults, Status};
 use reqwright_runner::{self as runner, Run, Stop};
 
@@ -49,11 +47,8 @@ fn failure_id(index: usize) -> String {
 impl Session<'_> {
     pub fn test(&self, options: &TestOptions, progress: Progress) -> Result<RunResults, Error> {
         let (model, project) = (self.model, self.project);
-        let spec = self.target_spec(options)?;
-        let start_timeout = (options.call_timeout * 6).max(TargetOptions::default().call_timeout);
-        let timeouts = TargetOptions { call_timeout: options.call_timeout, start_timeout };
-        let mut target =
-            Target::start(&spec, model, self.machine.sizes(), &project.config.bindings, &timeouts)?;
+        let (spec, mut target) =
+            self.start_target(options.target.as_deref(), options.call_timeout)?;
         let (explored, survey) = self.survey(&options.limits, progress);
         let is_sound = !explored.findings.iter().any(|finding| spoils_tests(finding.kind.name()));
 
@@ -120,11 +115,6 @@ impl Session<'_> {
         };
         let exploration = findings.exploration();
         let requirements = findings.requirements(&exploration);
-        let binding = |row: &reqwright_harness::BindingRow| report::Binding {
-            operation: row.operation.clone(),
-            method: row.method.clone(),
-            reason: row.reason.clone(),
-        };
         let mut notes = findings.notes(&exploration);
         if options.suite.as_ref().is_some_and(|stored| stored.model_hash != project.hash()) {
             notes.push("the model has changed since the suite was generated".to_owned());
@@ -152,22 +142,11 @@ impl Session<'_> {
             objectives: self
                 .present_objectives(&objectives, &suite, &survey, &|index| label(index).0),
             exploration,
-            bindings: target.bindings().iter().map(binding).collect(),
+            bindings: crate::bind::bindings(&target),
             untested_refusals: self.refusals(),
             notes,
             sources: findings.sources(),
         })
-    }
-
-    fn target_spec(&self, options: &TestOptions) -> Result<TargetSpec, Error> {
-        match (&options.target, &self.project.config.target) {
-            (Some(text), _) => Ok(TargetSpec::parse(text, Path::new(""))?),
-            (None, Some(text)) => Ok(TargetSpec::parse(text, &self.project.folder)?),
-            (None, None) => Err(Error::new(
-                "there is nothing to test; pass `--against python:FILE:CLASS`, \
-                 or set `target` in `reqwright.toml`",
-            )),
-        }
     }
 }
 

@@ -46,6 +46,13 @@ impl Folder {
         Ran::from(self.command(line).output().unwrap())
     }
 
+    /// Runs a command with this on its standard input.
+    pub fn feed(&self, line: &str, input: &str) -> Ran {
+        self.write("input.txt", input);
+        let input = std::fs::File::open(self.path("input.txt")).unwrap();
+        Ran::from(self.command(line).stdin(input).output().unwrap())
+    }
+
     pub fn json(&self, line: &str) -> Ran {
         self.run(&format!("{line} --json"))
     }

@@ -1,0 +1,19 @@
+use serde_json::json;
+
+use crate::support::*;
+
+#[test]
+fn the_folder_is_quoted_for_a_shell() {
+    let folder = Folder::with(&[]);
+    let ran = Ran::from(folder.command("init --json").arg("my gate; $x").output().unwrap());
+    assert_eq!(ran.json["next"], json!("reqwright test 'my gate; $x'"));
+}
+
+#[test]
+fn nothing_is_written_if_a_file_is_there() {
+    let folder = Folder::with(&[("reqwright.toml", "mine")]);
+    let ran = folder.run("init").exits(2);
+    assert!(ran.err.contains("`reqwright.toml` is there already"), "{}", ran.err);
+    assert_eq!(std::fs::read_to_string(folder.path("reqwright.toml")).unwrap(), "mine");
+    assert!(!folder.path("turnstile.req").exists());
+}
