@@ -4,10 +4,12 @@
 //! seed.
 
 mod agreement;
+mod build;
 mod examples;
 mod properties;
 mod random;
 mod reference;
+mod sampling;
 
 use reqwright_model::{Model, Sources};
 

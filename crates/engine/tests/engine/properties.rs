@@ -2,20 +2,26 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
+use reqwright_model::Model;
+
 use crate::agreement::{Tally, compare};
-use crate::random::Random;
+use crate::random::{Random, Typed};
 
 fn setting(name: &str) -> Option<u64> {
     std::env::var(name).ok().map(|text| text.parse().expect("it is a number"))
 }
 
 fn agree(cases: u64, machine: fn(Random) -> String) -> Tally {
+    let text = |seed| machine(Random::new(seed));
+    agree_on(cases, |seed| crate::model(&text(seed)), text)
+}
+
+fn agree_on(cases: u64, model: impl Fn(u64) -> Model, show: impl Fn(u64) -> String) -> Tally {
     let first = setting("REQWRIGHT_SEED").unwrap_or(0);
     let (mut tally, mut failed) = (Tally::default(), Vec::new());
     for seed in first..first + cases * setting("REQWRIGHT_CASES").unwrap_or(1) {
-        let text = machine(Random::new(seed));
-        if catch_unwind(AssertUnwindSafe(|| compare(&crate::model(&text), &mut tally))).is_err() {
-            eprintln!("REQWRIGHT_SEED={seed}\n{text}\n");
+        if catch_unwind(AssertUnwindSafe(|| compare(&model(seed), &mut tally))).is_err() {
+            eprintln!("REQWRIGHT_SEED={seed}\n{}\n", show(seed));
             failed.push(seed);
         }
     }
@@ -31,6 +37,15 @@ fn agree(cases: u64, machine: fn(Random) -> String) -> Tally {
 fn expressions() {
     let (operators, binders) = (66, 6);
     assert_eq!(agree(3_000, Random::expressions).operators.len(), operators + binders);
+}
+
+#[test]
+fn typed_models() {
+    let tally =
+        agree_on(1_500, Typed::model, |seed| format!("{:?}", Typed::model(seed).operations));
+    let operators = "Characters JoinAll Items Precedes Holds FloorDivide FloorModulo Ratio Floor \
+                     Variant Variants IsVariant Payload Power Min Max Binder::Sum Binder::Let";
+    assert!(operators.split(' ').all(|name| tally.operators.contains(name)), "{tally:?}");
 }
 
 #[test]

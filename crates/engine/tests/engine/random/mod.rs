@@ -3,6 +3,9 @@
 mod expression;
 mod machine;
 mod predicate;
+mod typed;
+
+pub use typed::Typed;
 
 /// The sizes of `AA` and `BB`. Their sets, relations and sets of sets lie on both sides of 64 bits.
 const SIZES: [[usize; 2]; 10] =

@@ -6,7 +6,9 @@ mod statement;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use reqwright_model::{Binder, Binding, Expr, ExprKind, Integer, Model, Op, Value, VarId};
+use reqwright_model::{
+    Binder, Binding, Expr, ExprKind, Integer, Model, Op, Rational, Type, Value, VarId,
+};
 
 pub use statement::{Fault, Step, Steps};
 
@@ -59,6 +61,11 @@ fn only(values: Set) -> Answer<Value> {
 
 fn int(value: &Value) -> &Integer {
     let Value::Int(number) = value else { panic!("{value:?} is not an integer") };
+    number
+}
+
+fn real(value: &Value) -> &Rational {
+    let Value::Real(number) = value else { panic!("{value:?} is not a fraction") };
     number
 }
 
@@ -123,6 +130,10 @@ impl Reference<'_> {
                 (Op::Implies, [premise, conclusion]) => {
                     Ok(Value::Bool(!self.holds(premise, env)? || self.holds(conclusion, env)?))
                 }
+                (Op::Holds, [predicate]) => match self.value(predicate, env) {
+                    Err(NoValue::Undefined) => Ok(Value::Bool(false)),
+                    answer => answer,
+                },
                 (Op::If, [condition, then, otherwise]) => {
                     self.value(if self.holds(condition, env)? { then } else { otherwise }, env)
                 }
@@ -150,6 +161,9 @@ impl Reference<'_> {
             Binder::ForAll => Ok(Value::Bool(!values.contains(&Value::Bool(false)))),
             Binder::Exists => Ok(Value::Bool(!values.is_empty())),
             Binder::Collect => set_of(values),
+            Binder::Sum if binding.body.ty == Type::Real => {
+                Ok(Value::Real(values.iter().map(real).fold(Rational::ZERO, |sum, it| sum + it)))
+            }
             Binder::Sum => Ok(Value::Int(values.iter().map(int).sum())),
             Binder::Product => Ok(Value::Int(values.iter().map(int).product())),
             Binder::Let => only(values.into_iter().collect()),

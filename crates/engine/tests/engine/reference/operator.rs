@@ -1,10 +1,11 @@
 //! The operators that evaluate all their operands.
 
-use reqwright_model::{Integer, Op, Type, Value};
+use reqwright_model::{Integer, Op, Rational, Type, Value};
 
-use super::sets::{is_of_kind, is_sequence_of_kind, product, subsets};
+use super::sets::{is_of_kind, is_sequence_of_kind, product, subsets, variants};
 use super::{
-    Answer, NoValue, Reference, Set, all, defined, int, only, pairs, set, set_of, sides, small,
+    Answer, NoValue, Reference, Set, all, defined, int, only, pairs, real, set, set_of, sides,
+    small,
 };
 
 fn pair(left: &Value, right: &Value) -> Value {
@@ -44,6 +45,28 @@ fn concatenate<'a>(parts: impl IntoIterator<Item = &'a Value>) -> Answer<Value> 
     Ok(Value::sequence(all(parts.into_iter().map(items))?.concat()))
 }
 
+fn ratio(a: &Integer, b: &Integer) -> Answer<Rational> {
+    defined(*b != Integer::ZERO).map(|()| Rational::from(a.clone()) / Rational::from(b.clone()))
+}
+
+fn on_fractions(op: Op, a: &Rational, b: &Value) -> Answer<Rational> {
+    match op {
+        Op::Add => Ok(a + real(b)),
+        Op::Subtract => Ok(a - real(b)),
+        Op::Multiply => Ok(a * real(b)),
+        Op::Divide => defined(*real(b) != Rational::ZERO).map(|()| a / real(b)),
+        _ => {
+            let exponent = count(int(b))?;
+            small(a.to_string().len() * exponent).map(|()| a.pow(exponent))
+        }
+    }
+}
+
+fn text(value: &Value) -> &str {
+    let Value::String(text) = value else { panic!("{value:?} is not a string") };
+    text
+}
+
 fn arithmetic(op: Op, a: &Integer, b: &Integer) -> Answer<Integer> {
     let zero = &Integer::ZERO;
     match op {
@@ -52,6 +75,8 @@ fn arithmetic(op: Op, a: &Integer, b: &Integer) -> Answer<Integer> {
         Op::Multiply => Ok(a * b),
         Op::Divide => defined(b != zero).map(|()| a / b),
         Op::Modulo => defined(a >= zero && b > zero).map(|()| a % b),
+        Op::FloorDivide => ratio(a, b).map(|ratio| ratio.floor()),
+        Op::FloorModulo => ratio(a, b).map(|ratio| a - b * ratio.floor()),
         _ => {
             let exponent = count(b)?;
             small(a.to_string().len() * exponent).map(|()| a.pow(exponent))
@@ -67,16 +92,23 @@ impl Reference<'_> {
         match (op, operands) {
             (Not, [a]) => truth(*a == Value::Bool(false)),
             (Equal, [a, b]) => truth(a == b),
-            (Less, [a, b]) => truth(int(a) < int(b)),
-            (LessEqual, [a, b]) => truth(int(a) <= int(b)),
+            (Less | Precedes, [a, b]) => truth(a < b),
+            (LessEqual, [a, b]) => truth(a <= b),
             (StrictSubset, [a, b]) => truth(a != b && set(a).is_subset(set(b))),
 
-            (Negate, [a]) => Ok(Value::Int(-int(a))),
-            (Add | Subtract | Multiply | Divide | Modulo | Power, [a, b]) => {
-                arithmetic(op, int(a), int(b)).map(Value::Int)
+            (Negate, [Value::Real(a)]) => Ok(Value::Real(-a)),
+            (Add | Subtract | Multiply | Divide | Power, [Value::Real(a), b]) => {
+                on_fractions(op, a, b).map(Value::Real)
             }
-            (Min, [a]) => some(set(a).iter().min_by_key(|x| int(x))),
-            (Max, [a]) => some(set(a).iter().max_by_key(|x| int(x))),
+            (Ratio, [a, b]) => ratio(int(a), int(b)).map(Value::Real),
+            (Floor, [a]) => Ok(Value::Int(real(a).floor())),
+            (Negate, [a]) => Ok(Value::Int(-int(a))),
+            (
+                Add | Subtract | Multiply | Divide | Modulo | FloorDivide | FloorModulo | Power,
+                [a, b],
+            ) => arithmetic(op, int(a), int(b)).map(Value::Int),
+            (Min, [a]) => some(set(a).first()),
+            (Max, [a]) => some(set(a).last()),
             (Card, [a]) => Ok(Value::int(set(a).len())),
 
             (Pair, [a, b]) => Ok(pair(a, b)),
@@ -168,6 +200,18 @@ impl Reference<'_> {
                 Ok(Value::sequence(if op == Take { front } else { rest }))
             }
             (Join, [Value::String(a), Value::String(b)]) => Ok(Value::String(format!("{a}{b}"))),
+            (Characters, [a]) => {
+                Ok(Value::sequence(text(a).chars().map(|it| Value::String(it.into()))))
+            }
+            (JoinAll, [s]) => Ok(Value::String(items(s)?.iter().map(text).collect())),
+            (Items, [a]) => Ok(Value::sequence(set(a).iter().cloned())),
+
+            (Variant(at), _) => Ok(Value::Variant(at, operands.to_vec())),
+            (Variants, _) => variants(ty.element().unwrap(), operands),
+            (IsVariant(wanted), [Value::Variant(at, _)]) => truth(*at == wanted),
+            (Payload(wanted, index), [Value::Variant(at, fields)]) => {
+                Ok(if *at == wanted { fields[index as usize].clone() } else { Value::blank(ty) })
+            }
             _ => panic!("{op:?} does not take {operands:?}"),
         }
     }

@@ -23,6 +23,18 @@ pub fn product(left: &Value, right: &Value) -> Answer<Value> {
     set_of(rows.iter().map(|row| Value::pair(row[0].clone(), row[1].clone())))
 }
 
+/// For each variant of a union, its share of what is given for each field of each variant.
+fn by_variant<T>(ty: &Type, fields: impl IntoIterator<Item = T>) -> Vec<Vec<T>> {
+    let (Type::Union(union), mut fields) = (ty, fields.into_iter()) else { panic!("{ty:?}") };
+    union.variants.iter().map(|it| fields.by_ref().take(it.fields.len()).collect()).collect()
+}
+
+pub fn variants(ty: &Type, sets: &[Value]) -> Answer<Value> {
+    let rows = all(by_variant(ty, sets.iter().map(set)).into_iter().map(choices))?;
+    let tagged = |(rows, at): (Vec<_>, u32)| rows.into_iter().map(move |it| Value::Variant(at, it));
+    set_of(rows.into_iter().zip(0..).flat_map(tagged))
+}
+
 pub fn subsets(whole: &Value, fits: impl Fn(&Value) -> bool) -> Answer<Value> {
     small(1 << set(whole).len().min(30))?;
     let subset = |bits: u32| {
@@ -56,7 +68,6 @@ impl Reference<'_> {
         match ty {
             Type::Bool => set_of([false, true].map(Value::Bool)),
             Type::Int if windowed => set_of(WINDOW.map(Value::int)),
-            Type::Int | Type::String => Err(NoValue::TooLarge),
             Type::Carrier(id) => {
                 set_of((0..self.sizes[id.index()]).map(|at| Value::Member(*id, at)))
             }
@@ -66,7 +77,11 @@ impl Reference<'_> {
                 let fields = all(fields.iter().map(|(_, ty)| of(ty)))?;
                 set_of(choices(fields.iter().map(set))?.into_iter().map(Value::Record))
             }
-            _ => unimplemented!(),
+            Type::Union(union) => {
+                let fields = union.variants.iter().flat_map(|variant| &variant.fields);
+                variants(ty, &all(fields.map(|(_, ty)| of(ty)))?)
+            }
+            _ => Err(NoValue::TooLarge),
         }
     }
 
@@ -82,6 +97,13 @@ impl Reference<'_> {
             ExprKind::Op(Interval | AtLeast, ends) => {
                 let ends = self.values(ends, env)?;
                 Box::new(move |x| int(&ends[0]) <= int(x) && ends.get(1).is_none_or(|end| x <= end))
+            }
+            ExprKind::Op(Variants, fields) => {
+                let tests = by_variant(description.ty.element().unwrap(), tests(fields)?);
+                Box::new(move |value| {
+                    let Value::Variant(at, fields) = value else { return false };
+                    tests[*at as usize].iter().zip(fields).all(|(test, field)| test(field))
+                })
             }
             ExprKind::Records(fields) => {
                 let tests = tests(fields)?;

@@ -173,7 +173,15 @@ impl Run<'_> {
                 });
                 self.after_each(statement, ends)
             }
-            _ => unimplemented!(),
+            StmtKind::Required(choice) => {
+                let StmtKind::Any { variables, condition, .. } = &choice.kind else { panic!() };
+                let chosen = self.reference.solutions(variables, &condition.conjuncts(), &path.env);
+                self.checked(chosen).and_then(|chosen| self.assert(!chosen.is_empty()))?;
+                self.after(choice, path)?
+            }
+            StmtKind::Interaction(_) | StmtKind::Break | StmtKind::Return => {
+                panic!("only a scenario has {statement:?}")
+            }
         })
     }
 }
