@@ -1,7 +1,6 @@
 //! Writes the tests' made-up reports into a folder, for looking at while changing the design:
 //! `cargo run -p reqwright-report --example samples -- FOLDER`.
 
-#[expect(unused_imports, reason = "the tests use the rest")]
 #[path = "../tests/common/mod.rs"]
 mod common;
 
@@ -15,7 +14,9 @@ fn main() -> io::Result<()> {
         ("passing.html", common::passing()),
         ("failing.html", common::failing()),
         ("incomplete.html", common::incomplete()),
-        ("hostile.html", common::hostile()),
+        ("hostile.html", common::hostile(common::irrigation())),
+        ("scenarios.html", common::irrigation()),
+        ("goals.html", common::many_goals(50)),
         ("large.html", common::large(5_000)),
     ] {
         fs::write(folder.join(name), reqwright_report::html(&results))?;

@@ -1,7 +1,6 @@
 //! Opens reports in headless Chromium, as files, the way that users do.
 //! Run with `cargo test -p reqwright-report -- --ignored`.
 
-#[expect(unused_imports, reason = "the tests of the text use the rest")]
 mod common;
 
 use std::net::TcpListener;
@@ -130,6 +129,8 @@ fn each_verdict_reads_well_on_a_phone_and_a_laptop() {
         (common::passing(), "Passed"),
         (common::failing(), "Failed"),
         (common::incomplete(), "Incomplete"),
+        (common::irrigation(), "Failed"),
+        (common::many_goals(200), "Failed"),
     ] {
         for screen in [PHONE, LAPTOP] {
             open(&html(&results), screen, &[]).assert_sound(verdict);
@@ -153,9 +154,10 @@ fn diagrams_show_the_blamed_step_and_expected_and_actual() {
 #[test]
 #[ignore = "needs Chromium"]
 fn hostile_text_stays_text_even_without_the_policy() {
-    let page = html(&common::hostile());
-    let unprotected = page.replace("Content-Security-Policy", "none");
-    for (page, allows_scripts) in [(page, false), (unprotected, true)] {
+    let [page, with_actors] =
+        [common::failing(), common::irrigation()].map(|it| html(&common::hostile(it)));
+    let unprotected = |page: &str| (page.replace("Content-Security-Policy", "none"), true);
+    for (page, allows_scripts) in [unprotected(&page), unprotected(&with_actors), (page, false)] {
         let seen = open(&page, PHONE, &[]);
         seen.assert_sound("Failed");
         assert_eq!(seen.allows_scripts, allows_scripts);

@@ -2,7 +2,7 @@
 
 mod common;
 
-use common::{failing, hostile, incomplete, large, passing, step};
+use common::{failing, hostile, incomplete, irrigation, large, many_goals, passing, step};
 use reqwright_report::*;
 
 #[track_caller]
@@ -72,9 +72,10 @@ fn equal_results_give_equal_pages() {
 
 #[test]
 fn users_text_is_escaped_everywhere() {
-    let page = html(&hostile());
-    assert!(!page.contains("<script") && !page.contains("<img") && !page.contains("\"'>"));
-    assert_eq!(page.matches("</style>").count(), 1);
+    for page in [failing(), irrigation()].map(|results| html(&hostile(results))) {
+        assert!(!page.contains("<script") && !page.contains("<img") && !page.contains("\"'>"));
+        assert_eq!(page.matches("</style>").count(), 1);
+    }
 }
 
 #[test]
@@ -221,4 +222,105 @@ fn no_offsets_lose_text_or_panic() {
         let plain = lines.iter().map(|line| line.replace("[covered ", "").replace(']', ""));
         assert!(plain.eq(text.lines()), "{start}..{end} gives {lines:?}");
     }
+}
+
+#[test]
+fn the_goal_graph_gives_each_verdict_in_words_and_draws_shared_parts_again() {
+    let section = part(&irrigation(), "section", "goals");
+    let graph = between(&section, "<svg class=\"graph\"", "<table");
+    let names = graph.split("class=\"name\" y=\"18\">").skip(1);
+    let names: Vec<_> = names.map(|rest| rest.split('<').next().unwrap()).collect();
+    assert_eq!(
+        names.join(" "),
+        "Crops Sense REQ4 Read REQ5 Thrift REQ14 REQ10 Sense REQ16 Irrigate"
+    );
+    assert_reads(graph, "AND OR AND AND");
+    assert_eq!(graph.matches("class=\"alternative\"").count(), 2);
+    assert_reads(between(graph, "#req-REQ10", "</a>"), "REQ10 Partial");
+    assert_reads(between(graph, "#scenario-Irrigate", "</a>"), "Irrigate Failed A cycle reads");
+    assert_reads(
+        between(graph, "goal passed repeat", "</a>"),
+        "Sense Passed Shared, and drawn above",
+    );
+    let row = part(&irrigation(), "tr", "goal-Crops");
+    assert_reads(&row, "It is as good as its parts. line 12 Sense , Thrift , Irrigate");
+}
+
+#[test]
+fn goals_in_a_long_ring_and_parts_that_are_not_listed_are_drawn() {
+    let mut results = many_goals(20_000);
+    for (at, goal) in results.goals.iter_mut().enumerate() {
+        goal.parts = Some(Refinement::Part(format!("G{}", (at + 1) % 20_000)));
+    }
+    let page = html(&results);
+    assert_eq!(page.matches("<g class=\"node").count(), 30_000);
+    assert!(between(&page, "class=\"graph\" width=\"", "\"").parse::<u32>().unwrap() <= 960);
+    results.goals.truncate(1);
+    assert_reads(&part(&results, "section", "goals"), "G1 Unknown");
+}
+
+#[test]
+fn the_goal_graph_grows_linearly() {
+    let size = |count| part(&many_goals(count), "section", "goals").len();
+    assert!(size(2_000) < size(1_000) * 21 / 10);
+}
+
+#[test]
+fn a_scenario_shows_its_coverage_and_failures() {
+    let results = irrigation();
+    let row = part(&results, "tr", "scenario-Irrigate");
+    assert_reads(&row, "Failed A cycle reads each zone");
+    assert_reads(&row, "Failure F1 , F2 10 of 14 objectives met 2 not met");
+    for (words, index) in [("1 unknown", 1), ("1 infeasible", 12)] {
+        let id = &results.objectives[index].id;
+        let anchor = between(between(&row, words, "</div>"), "href=\"#", "\"");
+        assert_reads(&part(&results, "tr", anchor), id);
+    }
+}
+
+#[test]
+fn a_requirement_in_a_scenario_is_not_exercised_by_every_test() {
+    assert!(!part(&irrigation(), "tr", "req-REQ4").contains("every test"));
+}
+
+#[test]
+fn requests_and_signals_stand_under_their_call_and_in_its_phase() {
+    let mut results = irrigation();
+    results.tests[0].steps[4].phase = Some(Phase::Body);
+    let test = part(&results, "article", "test-T1");
+    assert_reads(&test, "Steps As it starts request clock.time() → 0 start_cycle() → true");
+    let cycle = between(&test, "start_cycle()", "</ol>");
+    assert_reads(cycle, "request sensor(North).read() → Level(12) signal operator.alert(East)");
+    assert_reads(&test, "Body minute() request valve(North, 1).open() → ok");
+    assert_reads(&test, "12 more steps");
+    assert_eq!(test.matches("sensor(West)").count(), 20);
+    assert_reads(&part(&results, "article", "test-T2"), "21 more calls");
+}
+
+#[test]
+fn a_failure_in_a_scenario_shows_its_position_goals_and_actors() {
+    let failure = |id| part(&irrigation(), "article", &format!("failure-{id}"));
+    let unexpected = failure("F1");
+    assert_reads(&unexpected, "Fails the goals Crops , Thrift");
+    assert_reads(&unexpected, "In the scenario Irrigate, line 31 Water(North), line 40");
+    assert_reads(&unexpected, "Tester Implementation clock sensor operator valve");
+    assert_reads(
+        &unexpected,
+        "2 start_cycle() 3 sensor(North).read() Level(12) 4 operator.alert(East) true",
+    );
+    assert_reads(
+        &unexpected,
+        "6 valve(North, 1).open() At fault Expected, any one of valve(North, 1).close()",
+    );
+    assert_reads(&failure("F2"), "Level(12) return At fault Expected sensor(East).read()");
+    assert!(!failure("F3").contains("wrong") && !failure("F3").contains("Actual"));
+}
+
+#[test]
+fn many_actors_share_one_lifeline() {
+    let mut results = irrigation();
+    let step = results.failures[0].steps[0].clone();
+    results.failures[0].steps.insert(0, Step { operation: "pump.run".into(), ..step });
+    let failure = part(&results, "article", "failure-F1");
+    assert_eq!(failure.matches("class=\"played\"").count(), 1);
 }

@@ -8,6 +8,9 @@ use crate::{Location, RunResults};
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Kind {
     Requirement,
+    Goal,
+    Scenario,
+    Objective,
     Test,
     Failure,
 }
@@ -17,6 +20,9 @@ impl Kind {
     pub fn anchor(self, id: &str) -> String {
         let mut anchor = String::from(match self {
             Kind::Requirement => "req-",
+            Kind::Goal => "goal-",
+            Kind::Scenario => "scenario-",
+            Kind::Objective => "objective-",
             Kind::Test => "test-",
             Kind::Failure => "failure-",
         });
@@ -56,14 +62,24 @@ impl<'a> Links<'a> {
         let requirements = results.requirements.iter().map(|it| (Kind::Requirement, &*it.id));
         let tests = results.tests.iter().map(|it| (Kind::Test, &*it.id));
         let failures = results.failures.iter().map(|it| (Kind::Failure, &*it.id));
+        let goals = results.goals.iter().map(|it| (Kind::Goal, &*it.id));
+        let scenarios = results.scenarios.iter().map(|it| (Kind::Scenario, &*it.name));
+        let objectives = results.objectives.iter().map(|it| (Kind::Objective, &*it.id));
+        let ids = requirements.chain(goals).chain(scenarios).chain(objectives);
         let files = results.sources.iter().enumerate().map(|(index, source)| {
             (&*source.file, ListedFile { source: index, lines: source.text.lines().count() })
         });
-        Links { ids: requirements.chain(tests).chain(failures).collect(), files: files.collect() }
+        Links { ids: ids.chain(tests).chain(failures).collect(), files: files.collect() }
     }
 
+    /// A goal or a scenario may stand wherever a requirement does.
     pub fn to(&self, kind: Kind, id: &str) -> Link {
-        let anchor = self.ids.contains(&(kind, id)).then(|| kind.anchor(id));
+        let kinds = match kind {
+            Kind::Requirement => &[Kind::Goal, Kind::Scenario, kind][..],
+            _ => &[kind],
+        };
+        let listed = kinds.iter().find(|&&kind| self.ids.contains(&(kind, id)));
+        let anchor = listed.map(|kind| kind.anchor(id));
         Link { label: id.to_owned(), anchor }
     }
 

@@ -4,9 +4,11 @@
 //! arrange plain text; only the templates write markup, and they escape all that they are given.
 
 mod diagram;
+mod goals;
 mod links;
 mod listing;
 mod matrix;
+mod scenarios;
 mod shading;
 mod steps;
 mod summary;
@@ -17,6 +19,7 @@ use askama::Template;
 
 use crate::{Objective, ObjectiveStatus, Outcome, RunResults, Test};
 use diagram::Diagram;
+use goals::Graph;
 use links::{Kind, Links};
 use listing::Listing;
 use matrix::Matrix;
@@ -28,6 +31,7 @@ const STYLE: &str = concat!(
     include_str!("../../styles/layout.css"),
     include_str!("../../styles/diagram.css"),
     include_str!("../../styles/evidence.css"),
+    include_str!("../../styles/goals.css"),
     include_str!("../../styles/print.css"),
 );
 
@@ -72,6 +76,10 @@ struct TestGroup<'a> {
 }
 
 impl TestGroup<'_> {
+    fn has_phases(&self) -> bool {
+        self.tests.iter().flat_map(|test| &test.steps).any(|step| step.phase.is_some())
+    }
+
     fn starts_unfolded(&self, test: &Test) -> bool {
         self.tests.len() <= MAX_UNFOLDED_TESTS && (self.in_suite || test.outcome != Outcome::Passed)
     }
@@ -84,7 +92,9 @@ impl Page<'_> {
         [
             ("failures", "Failures", !results.failures.is_empty()),
             ("findings", "Findings in the model", !results.exploration.findings.is_empty()),
+            ("goals", "Goals", !results.goals.is_empty()),
             ("requirements", "Requirements", !results.requirements.is_empty()),
+            ("scenarios", "Scenarios", !results.scenarios.is_empty()),
             ("matrix", "Matrix", self.matrix.is_some()),
             ("tests", "Tests", !results.tests.is_empty() || results.walks.count > 0),
             ("objectives", "Objectives", !results.objectives.is_empty()),

@@ -43,5 +43,11 @@ impl<'a> Trace<'a> {
 
 /// The kinds through which every test exercises the requirement.
 pub fn blanket_kinds(requirement: &Requirement) -> Vec<RequirementKind> {
-    requirement.kinds.iter().copied().filter(|&kind| kind != RequirementKind::Operation).collect()
+    use RequirementKind::{Initialisation, Invariant};
+    requirement
+        .kinds
+        .iter()
+        .copied()
+        .filter(|kind| matches!(kind, Invariant | Initialisation))
+        .collect()
 }

@@ -1,10 +1,12 @@
 //! Made-up results for the scheduler example, and variations on them.
 
+mod irrigation;
 mod scheduler;
 
 use reqwright_report::*;
 use serde_json::Value;
 
+pub use irrigation::{irrigation, many_goals};
 pub use scheduler::{failing, incomplete, passing, step};
 
 /// Tries to leave text, attributes and the style sheet, and to widen the page.
@@ -14,10 +16,11 @@ pub const HOSTILE: &str = concat!(
     "WWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWW",
 );
 
-/// The failing run with `HOSTILE` added to every text in it, ids too.
-pub fn hostile() -> RunResults {
+/// The run with `HOSTILE` added to every text in it, ids too.
+pub fn hostile(results: RunResults) -> RunResults {
     fn poison(value: &mut Value) {
-        const ENUMS: [&str; 6] = ["verdict", "status", "kinds", "phase", "outcome", "shade"];
+        const ENUMS: [&str; 7] =
+            ["outgoing", "verdict", "status", "kinds", "phase", "outcome", "shade"];
         match value {
             Value::String(text) => text.push_str(HOSTILE),
             Value::Array(items) => items.iter_mut().for_each(poison),
@@ -27,7 +30,7 @@ pub fn hostile() -> RunResults {
             _ => {}
         }
     }
-    let mut value = serde_json::to_value(failing()).unwrap();
+    let mut value = serde_json::to_value(results).unwrap();
     poison(&mut value);
     serde_json::from_value(value).unwrap()
 }
