@@ -15,8 +15,10 @@ use crate::{SetupError, TargetSpec};
 
 const PYTHON_VARIABLE: &str = "REQWRIGHT_PYTHON";
 
-const PYTHON_DRIVER: [(&str, &str); 4] = [
+const PYTHON_DRIVER: [(&str, &str); 6] = [
     ("reqwright_driver.py", include_str!("../drivers/python/reqwright_driver.py")),
+    ("reqwright_channel.py", include_str!("../drivers/python/reqwright_channel.py")),
+    ("reqwright_standins.py", include_str!("../drivers/python/reqwright_standins.py")),
     ("reqwright_loading.py", include_str!("../drivers/python/reqwright_loading.py")),
     ("reqwright_reflection.py", include_str!("../drivers/python/reqwright_reflection.py")),
     ("reqwright_values.py", include_str!("../drivers/python/reqwright_values.py")),
@@ -46,8 +48,9 @@ impl Launch {
     }
 
     /// What messages call the target.
-    pub fn subject(&self) -> String {
+    pub fn subject(&self, is_fixture: bool) -> String {
         match &self.spec.kind {
+            TargetKind::Python { class, .. } if is_fixture => format!("the fixture `{class}`"),
             TargetKind::Python { class, .. } => format!("the class `{class}`"),
             TargetKind::Exec { .. } => "the target".to_owned(),
         }
@@ -107,7 +110,7 @@ impl Launch {
                     _ => format!("choose from {}", listed(known.clone().take(12))),
                 };
                 return format!(
-                    "`{file}` has no class `{class}`; {}",
+                    "`{file}` has no class or function `{class}`; {}",
                     suggest(class, known, &advice)
                 );
             }

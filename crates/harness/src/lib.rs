@@ -6,7 +6,10 @@
 mod binding;
 mod codec;
 mod config;
+mod constants;
+mod description;
 mod error;
+mod interface;
 mod launch;
 mod log;
 mod names;
@@ -17,8 +20,9 @@ mod target;
 
 pub use binding::BindingRow;
 pub use codec::{Codec, Mismatch};
-pub use config::{BindingConfig, OperationConfig};
+pub use config::{ActorConfig, BindingConfig, ClockConfig, Container, OperationConfig, TimeUnit};
 pub use error::SetupError;
+pub use interface::python_interface;
 pub use log::{LogEntry, LogLine, LogReader};
 pub use process::{end_all_targets, install_signal_cleanup};
 pub use protocol::PROTOCOL_VERSION;

@@ -21,6 +21,50 @@ pub fn alike(one: &str, other: &str) -> bool {
     folded_characters(one).eq(folded_characters(other))
 }
 
+/// The words of a name in snake case or camel case, in lower case.
+pub fn words(name: &str) -> Vec<String> {
+    let (mut words, mut previous) = (Vec::<String>::new(), '_');
+    for letter in name.chars() {
+        if letter.is_alphanumeric() {
+            if !previous.is_alphanumeric() || (letter.is_uppercase() && previous.is_lowercase()) {
+                words.push(String::new());
+            }
+            words.last_mut().expect("a word has begun").extend(letter.to_lowercase());
+        }
+        previous = letter;
+    }
+    words
+}
+
+/// Whether the words of `part` stand together in `name`, as `minute` does in `on_minute`.
+pub fn mentions(name: &str, part: &str) -> bool {
+    let (name, part) = (words(name), words(part));
+    !part.is_empty() && name.windows(part.len()).any(|run| run == part)
+}
+
+/// Whether the two are alike, or one is the other's plural.
+pub fn alike_in_any_number(one: &str, other: &str) -> bool {
+    let (one, other) = (fold(one), fold(other));
+    let is_plural = |many: &str, single: &str| {
+        matches!(many.strip_prefix(single), Some("s" | "es"))
+            || many.strip_suffix("ies").is_some_and(|stem| single.strip_suffix('y') == Some(stem))
+    };
+    one == other || is_plural(&one, &other) || is_plural(&other, &one)
+}
+
+/// A name without `Error` or `Exception` at its end, unless that is all of it.
+pub fn stem(name: &str) -> &str {
+    let without = |suffix: &str| {
+        let (start, end) = name.split_at_checked(name.len().checked_sub(suffix.len())?)?;
+        (!start.is_empty() && end.eq_ignore_ascii_case(suffix)).then_some(start)
+    };
+    without("error").or_else(|| without("exception")).unwrap_or(name)
+}
+
+pub fn only<T>(mut items: impl Iterator<Item = T>) -> Option<T> {
+    items.next().filter(|_| items.next().is_none())
+}
+
 /// The names that match equally well.
 #[derive(Debug)]
 pub struct Ambiguous(pub Vec<String>);

@@ -1,40 +1,49 @@
-"""Serves one Python class over Reqwright's protocol. It reflects, calls and converts.
+"""Serves one Python class or fixture over Reqwright's protocol. It reflects, calls and converts.
 
-Usage: reqwright_driver.py FILE CLASS PROJECT_FOLDER
+Usage: reqwright_driver.py FILE NAME PROJECT_FOLDER
 """
 
 from __future__ import annotations
 
-import json
 import os
 import sys
 import traceback
 from collections.abc import AsyncIterable, Awaitable, Callable
+from enum import Enum
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, BinaryIO
+from typing import TYPE_CHECKING, Any
 
 # Python leaves a script's folder off the path when PYTHONSAFEPATH is set.
 sys.path.insert(0, os.path.dirname(__file__))
 
-from reqwright_loading import NoSuchClassError, load_class
+from reqwright_channel import Channel, Message
+from reqwright_loading import NoSuchClassError, find_class, find_maker, load_module, own_modules
 from reqwright_reflection import Reflection
-from reqwright_values import MOST_ITEMS, SCALARS, build, export
+from reqwright_standins import Actor, Clock
+from reqwright_values import MOST_ITEMS, SCALARS, Builder, export
 
 if TYPE_CHECKING:
     from asyncio import AbstractEventLoop
 
-Message = dict[str, Any]
+# A task that never waits for anything must not keep a call from returning.
+MOST_LOOP_TURNS = 10_000
 
 
 class Driver:
     """Holds the objects under test, and answers one message at a time."""
 
-    def __init__(self, file: Path, class_name: str, project: Path) -> None:
-        self._source = (file, class_name, project)
-        self._class: type = object
+    def __init__(self, file: Path, name: str, project: Path, channel: Channel) -> None:
+        self._file, self._name, self._project, self._channel = file, name, project, channel
+        self._maker: Any = object
         self._reflection = Reflection()
+        self._builder = Builder(self._reflection.classes)
+        self._builder.tags["$standin"] = self._stand_in
+        self._builder.tags["$clock"] = self._clock
         self._objects: dict[int, object] = {}
+        self._now = 0
+        self._has_stand_ins = False
+        self._needs_instance = False
         self._loop: AbstractEventLoop | None = None
         # A class that can only be made inside an event loop is also called inside it.
         self._needs_loop = False
@@ -46,28 +55,63 @@ class Driver:
         }
 
     def answer(self, message: Message) -> Message:
+        self._now = message.get("now", 0)
         try:
-            return {"id": message["id"], "return": self._handlers[message["type"]](message)}
+            result = self._handlers[message["type"]](message)
+            if self._loop is not None and self._has_stand_ins:
+                self._run_ready_tasks(self._loop)
+            return {"id": message["id"], "return": result}
         except SystemExit:
             raise
         except BaseException as error:  # noqa: BLE001 - whatever the target raises is its answer
             return {"id": message["id"], **thrown(error)}
 
-    def _describe(self, _: Message) -> object:
-        self._class = load_class(*self._source)
-        return {"protocol": 1, **self._reflection.describe(self._class)}
+    def _describe(self, message: Message) -> object:
+        module = load_module(self._file.parent.resolve() / self._file.name, self._project)
+        self._maker = find_maker(module, self._name)
+        description = {"protocol": 1, **self._reflection.describe(self._maker)}
+        self._needs_instance = description["needs_instance"]
+        if "surroundings" in message:
+            modules = own_modules(module, self._project)
+            named = {name: find_class(name, modules) for name in message["surroundings"]}
+            description["surroundings"] = self._reflection.surroundings(modules, named)
+        return description
 
-    def _reset(self, message: Message) -> None:
+    def _reset(self, message: Message) -> object:
         self._objects.clear()
         self._cancel_tasks()
         try:
-            made = self._invoke(self._class, message)
+            made = self._invoke(self._maker, message)
         except RuntimeError as error:
             if self._needs_loop or "no running event loop" not in str(error):
                 raise
             self._needs_loop = True
-            made = self._invoke(self._class, message)
+            made = self._invoke(self._maker, message)
+        if isinstance(made, Awaitable) and not isinstance(self._maker, type):
+            made = self._wait(made)
         self._objects[message["object"]] = made
+        if not self._needs_instance:
+            return None
+        # Also in a process that nobody asks, since it makes the hinted classes known.
+        self._needs_instance = False
+        return self._reflection.describe_instance(made)
+
+    def _stand_in(self, spec: Message) -> object:
+        self._has_stand_ins = True
+        return Actor(spec, self._channel, self._builder, self._offer).make()
+
+    def _clock(self, units: dict[str, str]) -> object:
+        self._has_stand_ins = True
+        return Clock(units, lambda: self._now)
+
+    def _offer(self, value: object) -> object:
+        """Writes down an argument of a method that the model does not have."""
+        if type(value) in SCALARS or isinstance(value, (Enum, float)):
+            return export(value, 1)
+        known = (number for number, held in self._objects.items() if number and held == value)
+        number = next(known, max(self._objects, default=0) + 1)
+        self._objects[number] = value
+        return {"$listener": {"object": number, **self._reflection.describe_listener(value)}}
 
     def _call(self, message: Message) -> object:
         method = getattr(self._objects[message["object"]], message["method"])
@@ -78,10 +122,10 @@ class Driver:
         return self._result(value, message["depth"])
 
     def _invoke(self, function: Callable[..., object], message: Message) -> object:
-        classes = self._reflection.classes
-        args = [a if type(a) in SCALARS else build(a, classes) for a in message["args"]]
+        build = self._builder.build
+        args = [a if type(a) in SCALARS else build(a) for a in message["args"]]
         if "named" in message:
-            named = {name: build(a, classes) for name, a in message["named"].items()}
+            named = {name: build(a) for name, a in message["named"].items()}
             function = partial(function, **named)
         if self._needs_loop:
             return self._wait(within_loop(partial(function, *args)))
@@ -106,6 +150,14 @@ class Driver:
             self._loop = getattr(awaitable, "_loop", None) or asyncio.new_event_loop()
             asyncio.set_event_loop(self._loop)
         return self._loop.run_until_complete(awaitable)
+
+    def _run_ready_tasks(self, loop: AbstractEventLoop) -> None:
+        """What a task does before it next waits is part of the call that woke it."""
+        for _ in range(MOST_LOOP_TURNS):
+            if not getattr(loop, "_ready", None):
+                break
+            loop.call_soon(loop.stop)
+            loop.run_forever()
 
     def _cancel_tasks(self) -> None:
         if self._loop is not None:
@@ -152,41 +204,12 @@ def legible(text: str) -> str:
     return text.encode(errors="backslashreplace").decode()
 
 
-def take_standard_streams() -> tuple[BinaryIO, BinaryIO]:
-    """Keeps the pipes for the protocol. The target reads nothing, and prints to stderr."""
-    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
-    with open(os.devnull, "rb") as nothing:
-        os.dup2(nothing.fileno(), 0)
-    os.dup2(2, 1)
-    # Ends any line that the interpreter printed while it started.
-    replies.write(b"\n")
-    return requests, replies
-
-
-def with_long_integers(convert: Callable[[Any], Any], value: object) -> Any:
-    """Lifts Python's limit on digits for the protocol, and leaves it for the target."""
-    try:
-        return convert(value)
-    except ValueError:
-        if not hasattr(sys, "set_int_max_str_digits"):
-            raise
-    limit = sys.get_int_max_str_digits()
-    sys.set_int_max_str_digits(0)
-    try:
-        return convert(value)
-    finally:
-        sys.set_int_max_str_digits(limit)
-
-
 def main() -> None:
-    file, class_name, project = sys.argv[1:]
+    file, name, project = sys.argv[1:]
     sys.argv = [file]
-    requests, replies = take_standard_streams()
-    driver = Driver(Path(file), class_name, Path(project))
-    decode = json.JSONDecoder().raw_decode
-    encode = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
-    for line in requests:
-        message, _ = with_long_integers(decode, line.decode())
+    channel = Channel()
+    driver = Driver(Path(file), name, Path(project), channel)
+    while message := channel.open():
         try:
             reply = driver.answer(message)
         except SystemExit as stop:
@@ -194,8 +217,7 @@ def main() -> None:
             if not isinstance(stop.code, (int, type(None))):
                 print(stop.code, file=sys.stderr)
             os._exit(stop.code if isinstance(stop.code, int) else int(stop.code is not None))
-        replies.write(with_long_integers(encode, reply).encode() + b"\n")
-        replies.flush()
+        channel.close(reply)
 
 
 if __name__ == "__main__":

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import builtins
 import importlib
 import importlib.util
+import inspect
 import sys
 from importlib.machinery import SourceFileLoader
 from pathlib import Path
 from types import ModuleType
+from typing import Any
 
 
 class NoSuchClassError(Exception):
@@ -16,14 +19,45 @@ class NoSuchClassError(Exception):
         self.known = known
 
 
-def load_class(file: Path, name: str, project: Path) -> type:
-    found: object = load_module(file.parent.resolve() / file.name, project)
+def find_maker(module: ModuleType, name: str) -> Any:
+    """The class, or the fixture function, that makes the system."""
+    found: object = module
     for part in name.split("."):
         owner, found = found, getattr(found, part, None)
-        if not isinstance(found, type):
-            raise NoSuchClassError([n for n, v in vars(owner).items() if isinstance(v, type)])
-    assert isinstance(found, type)
+        if not is_maker(found):
+            raise NoSuchClassError([n for n, v in vars(owner).items() if is_maker(v)])
     return found
+
+
+def is_maker(value: object) -> bool:
+    return isinstance(value, type) or inspect.isfunction(value) or inspect.ismethod(value)
+
+
+def own_modules(module: ModuleType, project: Path) -> list[ModuleType]:
+    """The target's module, and the others that it has loaded from its project."""
+    top = sys.modules.get(module.__name__.partition(".")[0], module)
+    folders = [project.resolve(), Path(top.__file__ or module.__file__ or "").resolve().parent]
+    own = tuple(f"{folder}/" for folder in folders)
+    foreign = (f"{Path(__file__).parent}/", f"{Path(inspect.__file__).parent}/")
+
+    def is_own(file: str) -> bool:
+        return file.startswith(own) and not file.startswith(foreign) and "-packages/" not in file
+
+    others = [
+        m for m in list(sys.modules.values()) if isinstance(m, ModuleType) and m is not module
+    ]
+    return [module, *(m for m in others if is_own(str(vars(m).get("__file__"))))]
+
+
+def find_class(name: str, modules: list[ModuleType]) -> object:
+    """Looks up a name from reqwright.toml, such as `OSError` or `serial.SerialException`."""
+    path, _, last = name.rpartition(".")
+    if not path:
+        return next((vars(m)[name] for m in [*modules, builtins] if name in vars(m)), None)
+    try:
+        return getattr(find_class(path, modules) or importlib.import_module(path), last, None)
+    except (ImportError, TypeError, ValueError):
+        return None
 
 
 def load_module(file: Path, project: Path) -> ModuleType:

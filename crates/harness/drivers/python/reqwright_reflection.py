@@ -1,4 +1,4 @@
-"""Describes a class without making an instance of it."""
+"""Describes classes, functions and their annotations."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from collections import abc, deque
 from collections.abc import Iterator
 from contextlib import suppress
 from enum import Enum
-from functools import partialmethod, singledispatchmethod
+from functools import partial, partialmethod, singledispatchmethod
 from typing import Any
 
 Json = dict[str, Any]
@@ -36,6 +36,15 @@ CONTAINERS: dict[object, str] = {
     abc.Collection: "any",
 }
 UNIONS = (typing.Union, getattr(types, "UnionType", typing.Union))
+DEEPEST_CLASS = 3
+AWAITABLES = (abc.Awaitable, abc.Coroutine)
+SCALAR_CLASSES = {
+    "builtins": ("NoneType", "bool", "int", "float", "str"),
+    "decimal": ("Decimal",),
+    "fractions": ("Fraction",),
+    "datetime": ("datetime", "timedelta"),
+    "uuid": ("UUID",),
+}
 METHOD_WRAPPERS = (classmethod, staticmethod, partialmethod, singledispatchmethod)
 
 
@@ -43,9 +52,58 @@ class Reflection:
     def __init__(self) -> None:
         # The classes that hints have named, for building arguments later.
         self.classes: dict[str, Any] = {}
-        self._opened: list[type] = []
+        self._opened: list[object] = []
+        self._listeners: dict[object, object] = {}
 
-    def describe(self, cls: type) -> Json:
+    def describe(self, maker: Any) -> Json:
+        """Describes a class, or a fixture by the class that it is annotated to return."""
+        made = maker if isinstance(maker, type) else returned_by(maker)
+        made = typing.get_origin(made) or made
+        is_known = isinstance(made, type) and made not in (object, Any, type(None))
+        return {
+            **(self._members(made) if is_known else {"methods": {}}),
+            "settable": self._parameters(maker, with_methods=True) or [],
+            "is_fixture": not isinstance(maker, type),
+            "needs_instance": not is_known,
+        }
+
+    def describe_instance(self, instance: object) -> Json:
+        members = self._members(type(instance))
+        for name, value in getattr(instance, "__dict__", {}).items():
+            if inspect.isroutine(value) or isinstance(value, partial):
+                members["methods"][name] = self._parameters(value)
+            else:
+                members["attributes"].append(name)
+        members["attributes"] = sorted(set(members["attributes"]) - members["methods"].keys())
+        return members
+
+    def describe_listener(self, listener: Any) -> Json:
+        is_function = inspect.isroutine(listener) or isinstance(listener, partial)
+        code = getattr(listener, "__code__", None) if is_function else type(listener)
+        key = (code, inspect.ismethod(listener))
+        if code is None or key not in self._listeners:
+            if is_function:
+                methods = {"__call__": self._parameters(listener)}
+            else:
+                methods = self._members(type(listener))["methods"]
+            self._listeners[key] = methods
+        return {"name": getattr(listener, "__name__", ""), "methods": self._listeners[key]}
+
+    def surroundings(self, modules: list[types.ModuleType], named: Json) -> Json:
+        """The classes that the target's code has to hand, the nearest first."""
+        values = [value for module in modules for value in list(vars(module).values())]
+        classes = list({id(v): v for v in values if isinstance(v, type)}.values())
+        hints = (self._hint(cls) for cls in classes if not is_exception(cls))
+        times = sys.modules.get("datetime")
+        return {
+            "classes": [hint for hint in hints if hint and "class" in hint],
+            "exceptions": [[c.__name__, self._register(c)] for c in classes if is_exception(c)],
+            "named": {name: self._register(c) for name, c in named.items() if is_exception(c)},
+            "uses_datetime": times is not None
+            and any(v is times or v is times.datetime or v is times.timedelta for v in values),
+        }
+
+    def _members(self, cls: Any) -> Json:
         methods: dict[str, list[Json] | None] = {}
         attributes = set(instance_attributes(cls))
         for name in dir(cls):
@@ -57,11 +115,7 @@ class Reflection:
                     methods[name] = self._method(getattr(cls, name), member)
             else:
                 attributes.add(name)
-        return {
-            "methods": methods,
-            "attributes": sorted(attributes - methods.keys()),
-            "settable": self._parameters(cls) or [],
-        }
+        return {"methods": methods, "attributes": sorted(attributes - methods.keys())}
 
     def _method(self, function: Any, member: object) -> list[Json] | None:
         parameters = self._parameters(function)
@@ -72,7 +126,7 @@ class Reflection:
             return parameters[1:]
         return parameters
 
-    def _parameters(self, function: Any) -> list[Json] | None:
+    def _parameters(self, function: Any, with_methods: bool = False) -> list[Json] | None:
         try:
             signature = inspect.signature(function)
         except (TypeError, ValueError, NameError):
@@ -83,30 +137,51 @@ class Reflection:
                 "name": parameter.name,
                 "optional": parameter.default is not parameter.empty,
                 "passing": PASSING[parameter.kind],
-                "hint": self._hint(evaluated(parameter.annotation, scope)),
+                "hint": self._hint(evaluated(parameter.annotation, scope), with_methods),
+                "default": parameter.default.__name__
+                if inspect.isbuiltin(parameter.default)
+                else None,
             }
             for parameter in signature.parameters.values()
             if parameter.kind in PASSING
         ]
 
-    def _hint(self, annotation: Any) -> Json | None:
+    def _hint(self, annotation: Any, with_methods: bool = False) -> Json | None:
+        if annotation in self._opened:
+            return None
+        self._opened.append(annotation)
+        try:
+            return self._new_hint(annotation, with_methods)
+        except Exception:  # noqa: BLE001 - a class may do anything when it is inspected
+            return None
+        finally:
+            self._opened.pop()
+
+    def _new_hint(self, annotation: Any, with_methods: bool) -> Json | None:
         for wrapped in ("__supertype__", "__value__"):  # NewType, and the `type` statement
             annotation = getattr(annotation, wrapped, annotation)
         origin = typing.get_origin(annotation) or annotation
         args = typing.get_args(annotation)
         if origin is typing.Literal:
             return {"kind": "literal", "values": [arg for arg in args if type(arg) is str]}
+        if origin is abc.Callable:
+            given, returned = args or (..., None)
+            listed = given if isinstance(given, list) else []
+            parameters = [{"name": "", "hint": self._hint(each)} for each in listed]
+            return {"kind": "callable", **self._signature(parameters, returned, with_methods)}
+        hints = [self._hint(arg, with_methods) for arg in args]
         if origin in UNIONS:
-            return next(filter(None, map(self._hint, args)), None)
-        if not isinstance(origin, type):
+            return {"kind": "union", "options": [hint for hint in hints if hint]}
+        if not isinstance(origin, type) or origin in (object, Any, inspect.Parameter.empty):
             return None
+        if origin.__name__ in SCALAR_CLASSES.get(origin.__module__, ()):
+            return {"kind": "scalar", "name": origin.__name__}
         if issubclass(origin, Enum):
             values = {name: member.value for name, member in origin.__members__.items()}
             members = [[name, v if isinstance(v, str) else None] for name, v in values.items()]
-            return {"kind": "enum", "class": self._register(origin), "members": members}
+            return {"kind": "enum", **self._named(origin), "members": members}
         if dataclasses.is_dataclass(origin) or hasattr(origin, "_fields"):
-            return self._record(origin)
-        hints = [self._hint(arg) for arg in args]
+            return self._record(origin, with_methods)
         first, second, *_ = [*hints, None, None]
         if origin is tuple and args and args[-1] is not ...:
             return {"kind": "tuple", "items": hints}
@@ -116,21 +191,48 @@ class Reflection:
             return {"kind": "collection", "container": CONTAINERS[origin], "item": first}
         if issubclass(origin, abc.Mapping):
             return {"kind": "map", "key": first, "value": second}
-        return None
+        is_foreign = origin.__module__ in ("builtins", "typing", "abc", "collections.abc")
+        # Services that take one another would be described without end.
+        is_deep = sum(isinstance(opened, type) for opened in self._opened) > DEEPEST_CLASS
+        return None if is_foreign or is_deep else self._record(origin, with_methods)
 
-    def _record(self, cls: type) -> Json | None:
-        if cls in self._opened:
-            return None
-        self._opened.append(cls)
-        fields = self._parameters(cls) or []
-        self._opened.pop()
-        return {"kind": "record", "class": self._register(cls), "fields": fields}
+    def _signature(self, parameters: object, returned: Any, with_methods: bool = False) -> Json:
+        is_async = (typing.get_origin(returned) or returned) in AWAITABLES
+        if is_async:
+            returned = (None, *typing.get_args(returned))[-1]
+        returns = self._hint(returned, with_methods)
+        return {"parameters": parameters or [], "returns": returns, "is_async": is_async}
+
+    def _record(self, cls: type, with_methods: bool) -> Json:
+        fields = [field for field in self._parameters(cls) or [] if field["passing"] != "rest"]
+        methods = {}
+        for name in dir(cls) if with_methods else []:
+            member = inspect.getattr_static(cls, name, None)
+            if inspect.isfunction(member) and (name == "__call__" or not name.startswith("_")):
+                methods[name] = self._signature(self._method(member, member), returned_by(member))
+                methods[name]["is_async"] |= inspect.iscoroutinefunction(member)
+        return {"kind": "record", **self._named(cls), "fields": fields, "methods": methods}
+
+    def _named(self, cls: type) -> Json:
+        return {"class": self._register(cls), "name": cls.__name__}
 
     def _register(self, cls: type) -> str:
         name = f"{cls.__module__}.{cls.__qualname__}"
         while self.classes.setdefault(name, cls) is not cls:
             name += "'"
         return name
+
+
+def is_exception(value: object) -> bool:
+    return isinstance(value, type) and issubclass(value, BaseException)
+
+
+def returned_by(function: Any) -> Any:
+    with suppress(TypeError, ValueError, NameError):
+        annotation = inspect.signature(function).return_annotation
+        if annotation is not inspect.Signature.empty:
+            return evaluated(annotation, scope_of(function))
+    return None
 
 
 def scope_of(function: Any) -> Json:

@@ -7,8 +7,10 @@ import inspect
 import math
 import numbers
 import reprlib
+import sys
 from collections import abc, deque, namedtuple
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from enum import Enum
 from functools import cached_property
 from types import MemberDescriptorType
@@ -16,34 +18,79 @@ from typing import Any
 
 MOST_ITEMS = 1_000_000
 SCALARS = frozenset({type(None), bool, int, str})
-COLLECTIONS: dict[str, Callable[[Any], object]] = {
-    "$set": set,
-    "$frozenset": frozenset,
-    "$tuple": tuple,
-    "$deque": deque,
-    "$map": dict,
-}
 
 
-def build(json: Any, classes: dict[str, Any]) -> Any:
-    """Makes the argument that Reqwright asked for."""
-    if isinstance(json, list):
-        return [build(item, classes) for item in json]
-    if not isinstance(json, dict):
-        return json
-    fields = {key: build(value, classes) for key, value in json.items()}
-    tag, content = next(iter(fields.items()), ("", None))
-    if not tag.startswith("$"):
-        return fields
-    assert content is not None
-    if tag == "$member":
-        return classes[content[0]][content[1]]
-    if tag == "$new":
-        return classes[content[0]](**content[1])
-    if tag == "$namedtuple":
-        record: Any = namedtuple  # its fields are known only now
-        return record("Record", content, rename=True)(*content.values())
-    return COLLECTIONS[tag](content)
+def standard(module: str) -> Any:
+    """Imports on first use, since most targets need none of these."""
+    return sys.modules.get(module) or __import__(module)
+
+
+def is_standard(value: object, module: str, name: str) -> bool:
+    return isinstance(value, getattr(sys.modules.get(module), name, ()))
+
+
+def duration(milliseconds: int) -> Any:
+    return standard("datetime").timedelta(milliseconds=milliseconds)
+
+
+def instant(milliseconds: int) -> Any:
+    times = standard("datetime")
+    return times.datetime(1970, 1, 1, tzinfo=times.timezone.utc) + duration(milliseconds)
+
+
+def decimal(text: str) -> object:
+    above, _, below = text.partition("/")
+    number = standard("decimal").Decimal(above)
+    return number / int(below) if below else number
+
+
+def record(fields: dict[str, object]) -> object:
+    make: Any = namedtuple  # its fields are known only now
+    return make("Record", fields, rename=True)(*fields.values())
+
+
+class Builder:
+    """Makes the values that Reqwright asks for."""
+
+    def __init__(self, classes: dict[str, Any]) -> None:
+        self.classes = classes
+        self.tags: dict[str, Callable[[Any], object]] = {
+            "$set": set,
+            "$frozenset": frozenset,
+            "$tuple": tuple,
+            "$deque": deque,
+            "$map": dict,
+            "$namedtuple": record,
+            "$member": lambda content: classes[content[0]][content[1]],
+            "$new": lambda content: classes[content[0]](**content[1]),
+            "$decimal": decimal,
+            "$fraction": lambda text: standard("fractions").Fraction(text),
+            "$float": lambda text: float(standard("fractions").Fraction(text)),
+            "$duration": duration,
+            "$instant": instant,
+            "$uuid": lambda text: standard("uuid").UUID(text),
+        }
+
+    def build(self, json: Any) -> Any:
+        if type(json) in SCALARS:
+            return json
+        if isinstance(json, list):
+            return [self.build(item) for item in json]
+        if not isinstance(json, dict):
+            return json
+        fields = {key: self.build(value) for key, value in json.items()}
+        tag, content = next(iter(fields.items()), ("", None))
+        return self.tags[tag](content) if tag.startswith("$") else fields
+
+    def exception(self, name: str, class_name: str | None) -> Any:
+        if class_name is None and name not in self.classes:
+            self.classes[name] = type(name, (Exception,), {})
+        cls = self.classes[class_name or name]
+        # What its constructor takes is not known, and the model has nothing to give it.
+        for arguments in ((name,), (), (name, None), (name, None, None)):
+            with suppress(Exception):
+                return cls(*arguments)
+        return cls.__new__(cls)
 
 
 def export(value: object, depth: int) -> object:
@@ -84,13 +131,16 @@ class Exporter:
             return int(value)
         if isinstance(value, float) and math.isfinite(value):
             return float(value)
+        if tagged := quantity(value):
+            return tagged
         if depth <= 1 or isinstance(value, (numbers.Number, bytes, bytearray, type)):
             return opaque(value)
         return self._compound(value, depth)
 
     def _compound(self, value: Any, depth: int) -> object:
+        named = {"$class": type(value).__name__}
         if isinstance(value, tuple) and hasattr(value, "_fields"):
-            return {"$namedtuple": dict(zip(value._fields, self._items(value, depth)))}
+            return {"$namedtuple": {**named, **dict(zip(value._fields, self._items(value, depth)))}}
         if isinstance(value, abc.Mapping):
             entries = [self._items(entry, depth) for entry in value.items()]
             if all(type(key) is str and not key.startswith("$") for key, _ in entries):
@@ -103,7 +153,8 @@ class Exporter:
             return self._items(value, depth)
         if inspect.isroutine(value):
             return opaque(value)
-        return {"$object": {name: self._field(value, name, depth) for name in fields_of(value)}}
+        fields = {name: self._field(value, name, depth) for name in fields_of(value)}
+        return {"$object": {**named, **fields}}
 
     def _items(self, items: Iterable[object], depth: int) -> list[Any]:
         return [self.export(item, depth - 1) for item in items]
@@ -113,6 +164,22 @@ class Exporter:
             return self.export(getattr(owner, name), depth - 1)
         except Exception as error:  # noqa: BLE001 - the model may not even ask for this field
             return {"$opaque": f"a field that raised {type(error).__name__}"}
+
+
+def quantity(value: Any) -> object:
+    """The tag for an exact number, a time or a UUID."""
+    if is_standard(value, "decimal", "Decimal") and value.is_finite():
+        return {"$decimal": str(value)}
+    if isinstance(value, numbers.Rational):
+        return {"$fraction": f"{value.numerator}/{value.denominator}"}
+    if is_standard(value, "uuid", "UUID"):
+        return {"$uuid": str(value)}
+    if is_standard(value, "datetime", "timedelta"):
+        return {"$duration": value / duration(1)}
+    if is_standard(value, "datetime", "datetime"):
+        epoch = instant(0) if value.tzinfo else instant(0).replace(tzinfo=None)
+        return {"$instant": (value - epoch) / duration(1)}
+    return None
 
 
 def fields_of(value: Any) -> list[str]:

@@ -1,31 +1,24 @@
 //! Where each of the model's values goes among a method's parameters.
 
-use reqwright_model::{Model, Operation, Type, Value};
+use reqwright_model::{Model, Operation, VarId};
 
-use super::native::Native;
+use crate::description::{Hint, Parameter, Passing};
 use crate::error::listed;
 use crate::names::{Ambiguous, contradicts_position, find_each};
-use crate::protocol::{Hint, Named, Parameter, Passing};
-use crate::{Codec, OperationConfig, SetupError};
-
-/// How arguments are written.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Dialect {
-    Plain,
-    /// With tags, from which a driver builds its language's own sets, tuples and enums.
-    Tagged,
-}
+use crate::protocol::Named;
+use crate::{OperationConfig, SetupError};
 
 /// Those passed by position come first, in their order.
-pub struct Slots(pub(super) Vec<Slot>);
+#[derive(Default)]
+pub struct Slots(Vec<Slot>);
 
 pub struct Slot {
     /// Which of the model's values goes here.
     pub source: usize,
-    pub ty: Type,
-    /// `None` to pass it by position.
-    pub name: Option<String>,
+    /// The parameter's name; empty if it is not known.
+    pub declared: String,
     pub hint: Option<Hint>,
+    is_by_name: bool,
 }
 
 impl Slots {
@@ -33,11 +26,12 @@ impl Slots {
     pub(super) fn bind(
         model: &Model,
         operation: &Operation,
+        parameters: &[VarId],
         config: &OperationConfig,
         method: &str,
         offered: Option<&[Parameter]>,
     ) -> Result<(Slots, Option<&'static str>), SetupError> {
-        let variables: Vec<_> = operation.parameters.iter().map(|&id| &model[id]).collect();
+        let variables: Vec<_> = parameters.iter().map(|&id| &model[id]).collect();
         let wanted = variables.iter().map(|v| config.parameters.get(&v.name).unwrap_or(&v.name));
         let wanted: Vec<_> = wanted.map(String::as_str).collect();
         let anything = [Parameter { passing: Passing::Rest, ..Parameter::default() }];
@@ -82,56 +76,53 @@ impl Slots {
         {
             return Err(misfit(format!("nothing supplies `{}`", offered[at].name)));
         }
-        let supplies = places.into_iter().zip(&variables).map(|(at, v)| (at, v.ty.clone()));
-        let slots = Slots::arrange(&offered, supplies.collect(), |_| true).map_err(misfit)?;
+        let slots = Slots::arrange(&offered, places, |_| true).map_err(misfit)?;
         Ok((slots, (!wanted.is_empty()).then_some(how)))
     }
 
-    /// `supplies` has, for each of the model's values, its place in `offered` and its type.
+    /// `places` has, for each of the model's values, its place in `offered`.
     pub(super) fn arrange(
         offered: &[&Parameter],
-        supplies: Vec<(usize, Type)>,
+        places: Vec<usize>,
         prefers_position: impl Fn(&Parameter) -> bool,
     ) -> Result<Slots, String> {
-        let mut supplies: Vec<_> = supplies.into_iter().enumerate().collect();
-        supplies.sort_by_key(|&(_, (place, _))| place);
-        if let Some(two) = supplies.windows(2).find(|two| two[0].1.0 == two[1].1.0) {
-            return Err(format!("two values match `{}`", offered[two[0].1.0].name));
+        let mut supplies: Vec<_> = places.into_iter().enumerate().collect();
+        supplies.sort_by_key(|&(_, place)| place);
+        if let Some(two) = supplies.windows(2).find(|two| two[0].1 == two[1].1) {
+            return Err(format!("two values match `{}`", offered[two[0].1].name));
         }
-        let slots = supplies.into_iter().enumerate().map(|(position, (source, (place, ty)))| {
+        let slots = supplies.into_iter().enumerate().map(|(position, (source, place))| {
             let Some(&parameter) = offered.get(place) else {
-                return Ok(Slot { source, ty, name: None, hint: None });
+                return Ok(Slot { source, declared: String::new(), hint: None, is_by_name: false });
             };
-            let name = match (parameter.passing, position == place) {
-                (Passing::Position, true) => None,
+            let is_by_name = match (parameter.passing, position == place) {
+                (Passing::Position, true) => false,
                 (Passing::Position, false) => {
                     return Err(format!("`{}` cannot be passed by name", parameter.name));
                 }
-                (Passing::Either, true) if prefers_position(parameter) => None,
-                _ => Some(parameter.name.clone()),
+                (Passing::Either, true) => !prefers_position(parameter),
+                _ => true,
             };
-            Ok(Slot { source, ty, name, hint: parameter.hint.clone() })
+            let Parameter { name: declared, hint, .. } = parameter.clone();
+            Ok(Slot { source, declared, hint, is_by_name })
         });
         slots.collect::<Result<_, _>>().map(Slots)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
     }
 
     /// The arguments to pass by position, and those to pass by name.
     pub fn fill(
         &self,
-        codec: &Codec,
-        dialect: Dialect,
-        values: &[Value],
+        write: impl Fn(&Slot) -> serde_json::Value,
     ) -> (Vec<serde_json::Value>, Named) {
         let (mut args, mut named) = (Vec::new(), Named::new());
         for slot in &self.0 {
-            let value = &values[slot.source];
-            let json = match dialect {
-                Dialect::Plain => codec.encode(value, &slot.ty),
-                Dialect::Tagged => Native::new(codec).encode(value, &slot.ty, slot.hint.as_ref()),
-            };
-            match &slot.name {
-                Some(name) => drop(named.insert(name.clone(), json)),
-                None => args.push(json),
+            match slot.is_by_name {
+                true => drop(named.insert(slot.declared.clone(), write(slot))),
+                false => args.push(write(slot)),
             }
         }
         (args, named)

@@ -2,10 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use reqwright_model::{CarrierId, Form, Integer, Type, Value};
+use reqwright_model::{CarrierId, Form, Rational, Spelling, Type, Value};
 
 use super::members::plain;
-use super::{Codec, Entries, Json, LogNames, Mismatch, Shape};
+use super::numbers::{integer, rational, units, whole_milliseconds};
+use super::{Codec, Entries, IdKind, Json, LogNames, Mismatch, Shape};
 use crate::error::{excerpt, listed};
 
 pub struct Decoder<'a, 'm> {
@@ -26,7 +27,11 @@ impl<'a, 'm> Decoder<'a, 'm> {
     }
 
     pub fn decode(&mut self, json: Json, ty: &Type) -> Decoded {
-        let value = self.of_shape(json.shape()?, ty)?;
+        let value = match (ty, ty.optional()) {
+            (_, Some(payload)) => return self.option(json, payload),
+            (Type::Union(union), None) => self.union(json, union)?,
+            _ => self.of_shape(json.shape()?, ty)?,
+        };
         value.ok_or_else(|| Mismatch::new(self.expectation(ty), json))
     }
 
@@ -40,8 +45,34 @@ impl<'a, 'm> Decoder<'a, 'm> {
             (Type::Carrier(_), Shape::Enum(name, value)) => {
                 Some(self.decode(name, ty).or_else(|miss| self.decode(value, ty).or(Err(miss)))?)
             }
-            (Type::Carrier(carrier), Shape::String(name)) => self.member(*carrier, &name, false)?,
-            (Type::Carrier(carrier), Shape::Integer(name)) => self.member(*carrier, name, true)?,
+            (Type::Carrier(carrier), Shape::String(name)) => {
+                self.member(*carrier, &name, || IdKind::of_text(&name), false)?
+            }
+            (Type::Carrier(carrier), Shape::Integer(name)) => {
+                self.member(*carrier, name, || IdKind::Integer, true)?
+            }
+            (Type::Carrier(carrier), Shape::Uuid(name)) => {
+                self.member(*carrier, &name, || IdKind::Uuid, false)?
+            }
+            (Type::Decimal(places), shape) => {
+                exact(shape).and_then(|number| units(number, *places)).map(Value::Int)
+            }
+            (Type::Real, shape) => exact(shape).map(Value::Real),
+            (Type::Duration, Shape::Duration(text)) | (Type::Instant, Shape::Instant(text)) => {
+                rational(text).and_then(whole_milliseconds).map(Value::Int)
+            }
+            (Type::Duration | Type::Instant, Shape::String(_)) => None,
+            (Type::Duration | Type::Instant, seconds) => exact(seconds)
+                .and_then(|seconds| whole_milliseconds(seconds * Rational::from(1000)))
+                .map(Value::Int),
+            (Type::Record(fields), Shape::Array(items)) if ty.is_tuple() => {
+                self.tuple(items, fields)?
+            }
+            (Type::Record(fields), Shape::NamedTuple(items) | Shape::Instance(items))
+                if ty.is_tuple() =>
+            {
+                self.tuple(items.values(), fields)?
+            }
             (Type::Pair(_), Shape::Array(items)) => self.pair(&items, ty)?,
             (Type::Pair(_), Shape::NamedTuple(fields) | Shape::Instance(fields)) => {
                 self.pair(&fields.values(), ty)?
@@ -59,19 +90,25 @@ impl<'a, 'm> Decoder<'a, 'm> {
         &mut self,
         carrier: CarrierId,
         name: &str,
+        kind: impl FnOnce() -> IdKind,
         is_integer: bool,
     ) -> Result<Option<Value>, Mismatch> {
         let spellings = &self.codec.spellings[carrier.index()];
+        let too_many = || {
+            format!(
+                "`{}` is one name more than the {} members of `{}`; raise `--set-size`",
+                excerpt(name),
+                spellings.spelled.len(),
+                self.codec.model[carrier].name,
+            )
+        };
         let index = match &mut self.log_names {
             Some(names) if names.is_open(carrier) => {
-                Some(names.member(carrier, name).ok_or_else(|| {
-                    Mismatch::unreadable(format!(
-                        "`{}` is one name more than the {} members of `{}`; raise `--set-size`",
-                        excerpt(name),
-                        spellings.spelled.len(),
-                        self.codec.model[carrier].name,
-                    ))
-                })?)
+                Some(names.member(carrier, name).ok_or_else(|| Mismatch::unreadable(too_many()))?)
+            }
+            _ if let Some(mut identities) = self.codec.identities(carrier) => {
+                let member = identities.member(carrier, name, kind());
+                Some(member.ok_or_else(|| Mismatch::surplus(too_many()))?)
             }
             _ if is_integer => spellings.by_integer(name),
             _ => spellings.by_name(name),
@@ -101,14 +138,36 @@ impl<'a, 'm> Decoder<'a, 'm> {
 
     fn record(&mut self, entries: &Entries, fields: &[(String, Type)]) -> Decoded {
         let names: Vec<_> = fields.iter().map(|(name, _)| name.as_str()).collect();
-        let values = fields.iter().zip(entries.find_each(&names)?).map(|((name, ty), at)| {
-            let value = match at {
-                Some(at) => self.decode(entries.0[at].1, ty),
+        let found = entries.find_each(&names)?;
+        let parts = found.into_iter().map(|at| Some(entries.0[at?].1));
+        self.fields(parts.collect(), fields).map(Value::Record)
+    }
+
+    fn tuple(
+        &mut self,
+        items: Vec<Json>,
+        fields: &[(String, Type)],
+    ) -> Result<Option<Value>, Mismatch> {
+        if items.len() != fields.len() {
+            return Ok(None);
+        }
+        let parts = fields.iter().map(|(name, _)| items.get(name.parse::<usize>().ok()?).copied());
+        Ok(Some(Value::Record(self.fields(parts.collect(), fields)?)))
+    }
+
+    pub(super) fn fields(
+        &mut self,
+        parts: Vec<Option<Json>>,
+        fields: &[(String, Type)],
+    ) -> Result<Vec<Value>, Mismatch> {
+        let values = fields.iter().zip(parts).map(|((name, ty), part)| {
+            let value = match part {
+                Some(json) => self.decode(json, ty),
                 None => Err(self.absent(ty)),
             };
             value.map_err(|miss| miss.within(format_args!(".{name}")))
         });
-        values.collect::<Result<_, _>>().map(Value::Record)
+        values.collect()
     }
 
     fn set(&mut self, shape: Shape, element: &Type, form: Form) -> Result<Option<Value>, Mismatch> {
@@ -172,7 +231,9 @@ impl<'a, 'm> Decoder<'a, 'm> {
             Type::String => "a string".into(),
             Type::Carrier(carrier) => {
                 let set = &self.codec.model[*carrier].name;
-                if self.log_names.as_ref().is_some_and(|names| names.is_open(*carrier)) {
+                if self.log_names.as_ref().is_some_and(|names| names.is_open(*carrier))
+                    || self.codec.identities(*carrier).is_some()
+                {
                     return format!("a string or an integer that names a member of `{set}`");
                 }
                 let all = &self.codec.spellings[carrier.index()].spelled;
@@ -185,18 +246,40 @@ impl<'a, 'm> Decoder<'a, 'm> {
             Type::Set(element, form) if sequence_item(element, *form).is_some() => {
                 "a sequence".into()
             }
+            Type::Set(_, Form::Function) if self.codec.model.spelling == Spelling::Words => {
+                "a map".into()
+            }
             Type::Set(_, Form::Function) => "a function".into(),
             Type::Set(..) => "a set".into(),
+            Type::Record(fields) if ty.is_tuple() => format!("a tuple of {}", fields.len()),
             Type::Record(fields) => {
                 format!("a record with {}", listed(fields.iter().map(|(name, _)| name.as_str())))
             }
-            _ => unimplemented!(),
+            Type::Decimal(places) => format!("a number that fits `Decimal({places})`"),
+            Type::Real => "a number".into(),
+            Type::Duration => "a duration or seconds, in whole milliseconds".into(),
+            Type::Instant => "a date or seconds, in whole milliseconds".into(),
+            Type::Union(union) => match ty.optional() {
+                Some(payload) => format!("`None` or {}", self.expectation(payload)),
+                None => {
+                    let variants = union.variants.iter().map(|variant| {
+                        let payload = if variant.fields.is_empty() { "" } else { "(…)" };
+                        format!("{}{payload}", variant.name)
+                    });
+                    let variants = variants.collect::<Vec<_>>().join(", ");
+                    format!("one member of `{}` ({variants})", union.name)
+                }
+            },
         }
     }
 }
 
-fn integer(digits: &str) -> Option<Integer> {
-    digits.parse::<i64>().map(Integer::from).ok().or_else(|| digits.parse().ok())
+fn exact(shape: Shape) -> Option<Rational> {
+    match shape {
+        Shape::Integer(text) => rational(text),
+        Shape::Number(text) | Shape::String(text) => rational(&text),
+        _ => None,
+    }
 }
 
 fn sequence_item(element: &Type, form: Form) -> Option<&Type> {

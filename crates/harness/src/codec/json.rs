@@ -13,6 +13,8 @@ use super::Mismatch;
 use crate::error::{excerpt, listed};
 use crate::names::{Ambiguous, contradicts_position, find_each};
 
+const CLASS: &str = "$class";
+
 /// The text of one valid JSON value, with no space around it.
 #[derive(Clone, Copy, Debug)]
 pub struct Json<'a>(&'a str);
@@ -22,6 +24,13 @@ pub enum Shape<'a> {
     Null,
     Bool(bool),
     Integer(&'a str),
+    /// Any other number.
+    Number(Cow<'a, str>),
+    /// In milliseconds.
+    Duration(&'a str),
+    /// In milliseconds since 1970.
+    Instant(&'a str),
+    Uuid(Cow<'a, str>),
     String(Cow<'a, str>),
     Array(Vec<Json<'a>>),
     Object(Entries<'a>),
@@ -34,7 +43,7 @@ pub enum Shape<'a> {
     NamedTuple(Entries<'a>),
     /// The fields of an instance of a class.
     Instance(Entries<'a>),
-    /// What no model has: a fraction, or something that the driver could only describe.
+    /// What no model has, or something that the driver could only describe.
     Other,
 }
 
@@ -79,7 +88,8 @@ impl<'a> Json<'a> {
             Some(b'"') => self.as_str().map(Shape::String),
             Some(b'[') => self.parse().map(Shape::Array),
             Some(b'{') => return self.object_shape(),
-            _ => is_integer().then_some(Shape::Integer(self.0)),
+            _ if is_integer() => Some(Shape::Integer(self.0)),
+            _ => Some(Shape::Number(self.0.into())),
         };
         Ok(shape.unwrap_or(Shape::Other))
     }
@@ -91,12 +101,22 @@ impl<'a> Json<'a> {
             "$set" => content.parse().map(Shape::Set),
             "$map" => content.parse().map(Shape::Map),
             "$enum" => content.parse().map(|(name, value)| Shape::Enum(name, value)),
-            "$namedtuple" => content.entries()?.map(Shape::NamedTuple),
-            "$object" => content.entries()?.map(Shape::Instance),
+            "$namedtuple" => content.entries()?.map(Entries::classless).map(Shape::NamedTuple),
+            "$object" => content.entries()?.map(Entries::classless).map(Shape::Instance),
+            "$decimal" | "$fraction" => content.as_str().map(Shape::Number),
+            "$duration" => Some(Shape::Duration(content.0)),
+            "$instant" => Some(Shape::Instant(content.0)),
+            "$uuid" => content.as_str().map(Shape::Uuid),
             "$opaque" => None,
             _ => Some(Shape::Object(entries)),
         };
         Ok(shape.unwrap_or(Shape::Other))
+    }
+
+    /// The name of its class, if it is a named tuple or an instance that gives one.
+    pub fn class(self) -> Option<Cow<'a, str>> {
+        let fields = self.parse::<Entries>()?.0.first()?.1.parse::<Entries>()?;
+        fields.0.iter().find(|(key, _)| key == CLASS)?.1.as_str()
     }
 
     fn entries(self) -> Result<Option<Entries<'a>>, Mismatch> {
@@ -107,7 +127,7 @@ impl<'a> Json<'a> {
         }
     }
 
-    fn parse<T: Deserialize<'a>>(self) -> Option<T> {
+    pub fn parse<T: Deserialize<'a>>(self) -> Option<T> {
         serde_json::from_str(self.0).ok()
     }
 
@@ -148,6 +168,11 @@ impl fmt::Display for Json<'_> {
                 }
                 "$set" => ("the set ", *content),
                 "$map" => ("the map ", *content),
+                "$decimal" => ("the decimal ", *content),
+                "$fraction" => ("the fraction ", *content),
+                "$duration" => ("a duration, in milliseconds ", *content),
+                "$instant" => ("a date, in milliseconds since 1970 ", *content),
+                "$uuid" => ("the UUID ", *content),
                 "$enum" => {
                     ("the enum member ", content.parse::<(Json, Json)>().map_or(*self, |m| m.0))
                 }
@@ -161,6 +186,11 @@ impl fmt::Display for Json<'_> {
 }
 
 impl<'a> Entries<'a> {
+    fn classless(mut self) -> Self {
+        self.0.retain(|(key, _)| key != CLASS);
+        self
+    }
+
     pub fn keys(&self) -> impl Iterator<Item = &str> + Clone {
         self.0.iter().map(|(key, _)| key.as_ref())
     }

@@ -1,20 +1,28 @@
 //! Values as JSON. Decoding is strict about types, and undoes encoding for every value.
 
 mod decode;
+mod identities;
 mod json;
 mod members;
 mod mismatch;
+mod numbers;
+mod unions;
 
 use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use reqwright_model::{CarrierId, Form, Model, Type, Value};
+use reqwright_model::{CarrierId, Form, Model, Type, Value, Variant};
 use serde_json::json;
 
 pub(crate) use decode::{Decoder, leaves};
+pub(crate) use identities::IdKind;
+use identities::Identities;
 pub(crate) use json::{Entries, Json, Shape, Spread, repeated_key};
 pub(crate) use members::LogNames;
 use members::Spellings;
 pub use mismatch::Mismatch;
+pub(crate) use numbers::{number_json, number_text, ratio};
+pub(crate) use unions::{SOME, is_positional, lone_empty_variant, names_variant};
 
 use crate::SetupError;
 use crate::config::position;
@@ -23,13 +31,35 @@ use crate::config::position;
 pub struct Codec<'m> {
     pub(crate) model: &'m Model,
     spellings: Vec<Spellings>,
+    /// Present when the members of opaque types stand for an implementation's own values.
+    identities: Option<Arc<Mutex<Identities>>>,
 }
 
 impl<'m> Codec<'m> {
     /// `sizes` holds the number of members of each carrier.
     pub fn new(model: &'m Model, sizes: &[u32]) -> Self {
         let carriers = model.carriers.iter().zip(sizes);
-        Self { model, spellings: carriers.map(|(set, &size)| Spellings::new(set, size)).collect() }
+        let spellings = carriers.map(|(set, &size)| Spellings::new(set, size)).collect();
+        Self { model, spellings, identities: None }
+    }
+
+    /// Lets an implementation invent the values of opaque types.
+    pub(crate) fn with_identities(self, sizes: &[u32]) -> Self {
+        Self { identities: Some(Arc::new(Identities::new(self.model, sizes).into())), ..self }
+    }
+
+    pub(crate) fn identities(&self, carrier: CarrierId) -> Option<MutexGuard<'_, Identities>> {
+        self.model[carrier].is_opaque.then(|| self.all_identities())?
+    }
+
+    fn all_identities(&self) -> Option<MutexGuard<'_, Identities>> {
+        Some(self.identities.as_ref()?.lock().unwrap_or_else(PoisonError::into_inner))
+    }
+
+    pub(crate) fn forget_identities(&self) {
+        if let Some(mut identities) = self.all_identities() {
+            identities.forget();
+        }
     }
 
     pub(crate) fn with_spellings(
@@ -55,11 +85,26 @@ impl<'m> Codec<'m> {
     pub fn encode(&self, value: &Value, ty: &Type) -> serde_json::Value {
         match (value, ty) {
             (Value::Bool(truth), _) => json!(truth),
-            (Value::Int(number), _) => serde_json::Value::Number(
-                number.to_string().parse().expect("an integer's digits are a JSON number"),
-            ),
+            _ if let Some(text) = number_text(value, ty) => number_json(text),
             (Value::String(text), _) => json!(text),
-            (Value::Member(carrier, index), _) => self.spelling(*carrier, *index).clone(),
+            (&Value::Member(carrier, index), _) => match self.identities(carrier) {
+                Some(mut identities) => identities.value(carrier, index, None),
+                None => self.spelling(carrier, index).clone(),
+            },
+            (Value::Variant(index, values), Type::Union(union)) => {
+                let variant = &union.variants[*index as usize];
+                let mut parts =
+                    values.iter().zip(&variant.fields).map(|(v, f)| self.encode(v, &f.1));
+                match ty.optional() {
+                    Some(payload) if payload.optional().is_none() || values.is_empty() => {
+                        parts.next().unwrap_or_default()
+                    }
+                    _ => plain_variant(variant, parts.collect()),
+                }
+            }
+            (Value::Record(values), Type::Record(fields)) if ty.is_tuple() => {
+                tuple_items(values, fields).map(|(value, ty)| self.encode(value, ty)).collect()
+            }
             (Value::Pair(pair), Type::Pair(sides)) => {
                 json!([self.encode(&pair.0, &sides.0), self.encode(&pair.1, &sides.1)])
             }
@@ -101,6 +146,32 @@ impl<'m> Codec<'m> {
     fn spelling(&self, carrier: CarrierId, index: u32) -> &serde_json::Value {
         &self.spellings[carrier.index()].spelled[index as usize]
     }
+}
+
+/// Its name alone, or its name with its payload.
+pub(crate) fn plain_variant(variant: &Variant, parts: Vec<serde_json::Value>) -> serde_json::Value {
+    match parts.len() {
+        0 => json!(variant.name),
+        _ => tagged(&variant.name, bare_payload(variant, parts)),
+    }
+}
+
+fn bare_payload(variant: &Variant, mut parts: Vec<serde_json::Value>) -> serde_json::Value {
+    match parts.len() {
+        1 => parts.remove(0),
+        _ if is_positional(&variant.fields) => parts.into(),
+        _ => variant.fields.iter().map(|(name, _)| name.clone()).zip(parts).collect(),
+    }
+}
+
+/// In their own order, which from `10` on is not that of their names.
+pub(crate) fn tuple_items<'v, T>(
+    values: &'v [T],
+    fields: &'v [(String, Type)],
+) -> impl Iterator<Item = (&'v T, &'v Type)> {
+    let mut items: Vec<_> = values.iter().zip(fields).collect();
+    items.sort_by_key(|(_, (name, _))| name.len());
+    items.into_iter().map(|(value, (_, ty))| (value, ty))
 }
 
 /// A value that plain JSON cannot tell apart from others, such as `{"$set": [1]}`.

@@ -2,6 +2,7 @@
 
 use reqwright_model::{Call, Model, OperationId, Results, Value, VarId, Variable};
 
+use crate::binding::{Answers, answering};
 use crate::codec::{Decoder, Entries, Json, LogNames, repeated_key};
 use crate::error::{excerpt, listed};
 use crate::names::{Ambiguous, alike, find, find_beside};
@@ -10,6 +11,7 @@ use crate::{BindingConfig, Codec, LogEntry, Mismatch, SetupError};
 const EVENT: &str = "event";
 const RESULT: &str = "result";
 const TIME: &str = "time";
+const ERRORS: [&str; 2] = ["error", "throw"];
 
 pub struct Events<'m> {
     codec: Codec<'m>,
@@ -22,7 +24,10 @@ pub struct Events<'m> {
 /// The fields of one operation's lines.
 struct Layout<'m> {
     parameters: Vec<Field<'m>>,
+    /// Without the outcome of an operation that can fail.
     results: Vec<Field<'m>>,
+    /// For such an operation, what names its errors, and the outcome `ok`.
+    outcome: Option<(Answers<'m>, Value)>,
     /// Whether `result` and `time` have their usual meaning, and are not the model's own names.
     has_result: bool,
     has_time: bool,
@@ -51,19 +56,32 @@ impl<'m> Events<'m> {
                 Field { name: renamed.unwrap_or(&variable.name).clone(), variable }
             };
             let parameters: Vec<_> = operation.parameters.iter().map(field).collect();
-            let results: Vec<_> = operation.results.iter().map(field).collect();
+            let answered = answering(model, id);
+            let (outcome, results) = answered.results.split_at(usize::from(answered.can_fail));
+            let results: Vec<_> = results.iter().map(field).collect();
+            let outcome = match outcome {
+                &[it] => Some((Answers::new(model, id, config)?, Value::blank(&model[it].ty))),
+                _ => None,
+            };
             let is_free = |name| !parameters.iter().chain(&results).any(|f| alike(&f.name, name));
             let (has_result, has_time) = (is_free(RESULT), is_free(TIME));
-            layouts.push(Layout { parameters, results, has_result, has_time });
-            event_names.extend(own.method.map(|method| (method, id)));
+            layouts.push(Layout { parameters, results, outcome, has_result, has_time });
+            let actor = operation.actor().map(|actor| format!("{}.", model[actor].name));
+            event_names.extend(own.method.map(|method| (actor.unwrap_or_default() + &method, id)));
         }
-        for id in model.operation_ids() {
+        for id in model.operation_ids().filter(|&id| !model[id].is_return()) {
             if !event_names.iter().any(|(name, other)| {
                 *name == model[id].name || (*other == id && alike(name, &model[id].name))
             }) {
                 event_names.push((model[id].name.clone(), id));
             }
         }
+        // A method's name alone will do, unless something else has it. Sharing it is an error later.
+        let of_actors = event_names.iter().filter(|&&(_, id)| model[id].actor().is_some());
+        let bare =
+            of_actors.filter_map(|(name, id)| Some((name.split_once('.')?.1.to_owned(), *id)));
+        let bare = bare.filter(|(bare, _)| !event_names.iter().any(|(name, _)| alike(name, bare)));
+        event_names.extend(bare.collect::<Vec<_>>());
         Ok(Self { names: LogNames::new(&codec), codec, event_names, layouts })
     }
 
@@ -147,19 +165,52 @@ impl Layout<'_> {
     }
 
     fn results(&self, line: &Entries, decoder: &mut Decoder) -> Result<Results, Mismatch> {
+        let Some((answers, ok)) = &self.outcome else { return self.values(line, decoder) };
+        let field = |name: &str| -> Result<_, Mismatch> {
+            let mut own =
+                self.parameters.iter().chain(self.results.iter().filter(|_| name != RESULT));
+            let at = find(name, line.keys())?.filter(|_| !own.any(|it| alike(&it.name, name)));
+            Ok(at.map(|at| line.0[at].1))
+        };
+        let mut is_normal = false;
+        for name in ERRORS {
+            match field(name)? {
+                Some(json) if matches!(json.text(), "null" | "false" | "\"\"") => is_normal = true,
+                Some(json) => {
+                    let unknown = || Mismatch::new("an error of the model", json).within(name);
+                    return answers.refusal(json, false).ok_or_else(unknown);
+                }
+                None => {}
+            }
+        }
+        let (values, result) = (self.values(line, decoder), field(RESULT)?);
+        let is_seen = values.as_ref().is_ok_and(|values| values.iter().any(Option::is_some));
+        if let Some(refusal) = result.and_then(|json| answers.refusal(json, is_seen)) {
+            return Ok(refusal);
+        }
+        is_normal |= is_seen || result.is_some_and(|json| !json.is_null());
+        Ok([is_normal.then(|| ok.clone())].into_iter().chain(values?).collect())
+    }
+
+    fn values(&self, line: &Entries, decoder: &mut Decoder) -> Result<Results, Mismatch> {
         if self.results.is_empty() {
             return Ok(Vec::new());
         }
         let whole = if self.has_result { find(RESULT, line.keys())? } else { None };
-        let whole = whole.map(|at| line.0[at].1).filter(|json| !json.is_null());
-        let parts = whole.filter(|_| self.results.len() > 1).map(|json| self.spread(json));
+        let whole = whole.map(|at| line.0[at].1);
+        let parts = whole
+            .filter(|json| self.results.len() > 1 && !json.is_null())
+            .map(|json| self.spread(json));
         let parts = parts.transpose()?;
         let mut results = Vec::with_capacity(self.results.len());
         for (at, result) in self.results.iter().enumerate() {
             let mut decode = |json: Option<Json>| {
-                json.filter(|json| !json.is_null()).map(|j| result.decode(decoder, j)).transpose()
+                let is_seen =
+                    |json: &Json| !json.is_null() || result.variable.ty.optional().is_some();
+                json.filter(is_seen).map(|json| result.decode(decoder, json)).transpose()
             };
-            let inside = decode(parts.as_ref().map_or(whole, |parts| parts[at]))?;
+            let alone = whole.filter(|_| self.results.len() == 1);
+            let inside = decode(parts.as_ref().map_or(alone, |parts| parts[at]))?;
             let beside = decode(self.find(line, result)?)?;
             if inside.is_some() && beside.is_some() && inside != beside {
                 let why = format!("the fields `{RESULT}` and `{}` disagree", result.name);

@@ -17,7 +17,7 @@ use reqwright_model::{Breakdown, BreakdownKind};
 
 use crate::error::excerpt;
 use crate::launch::Launch;
-use crate::protocol::{Envelope, Message, Reply};
+use crate::protocol::{Answer, AnswerEnvelope, CallOut, Envelope, Line, Message, Reply};
 
 /// How long to wait for a reply without sleeping. Waking a core costs more than most calls do.
 const SPIN: Duration = Duration::from_micros(100);
@@ -25,10 +25,20 @@ const SPIN: Duration = Duration::from_micros(100);
 const EXIT_CHECK: Duration = Duration::from_millis(50);
 /// The same, once it is expected to end.
 const CLOSING_CHECK: Duration = Duration::from_millis(1);
-/// How long a healthy target gets to tidy up after its input is closed.
+/// How long a healthy target gets to tidy up after its input is closed, or to unwind a call.
 const GRACE: Duration = Duration::from_millis(250);
 /// More than this, printed during a call that times out, is named as a cause.
 const FLOOD: u64 = 1 << 20;
+/// The same, for call-outs.
+const MANY_CALL_OUTS: u64 = 100;
+
+/// The other end of a target's call-outs.
+pub trait Listen {
+    fn answer(&mut self, call_out: &CallOut) -> Answer;
+
+    /// The time spent on answers so far, which is not the target's.
+    fn thinking(&self) -> Duration;
+}
 
 pub struct Process {
     group: Group,
@@ -45,24 +55,36 @@ impl Process {
         Ok(Self { group, pipes, last_id: 0, skips_noise: launch.has_driver() })
     }
 
-    /// Sends one message and hands its reply to `read`. A breakdown's message lacks its subject,
-    /// as in "gave no answer within 5 s".
+    /// Sends one message, serves the call-outs that follow, and hands the reply to `read`. A
+    /// breakdown's message lacks its subject, as in "gave no answer within 5 s".
     pub fn exchange<T>(
         &mut self,
         message: &Message,
-        timeout: Duration,
+        now: Option<&serde_json::Value>,
+        mut timeout: Duration,
+        actors: &mut dyn Listen,
         read: impl FnOnce(Reply) -> T,
     ) -> Result<T, Breakdown> {
         self.last_id += 1;
         let (started, printed_before) = (Instant::now(), self.pipes.printed.total);
-        self.pipes.send(&Envelope { id: self.last_id, message });
+        self.pipes.send(&Envelope { id: self.last_id, now, message });
         let (mut has_ended, mut is_late) = (false, false);
+        let (mut last_sent, mut call_outs) = (started, 0);
         loop {
             while let Some(line) = self.pipes.next_line() {
-                match Reply::parse(line, self.last_id) {
-                    Ok(reply) => {
+                match Line::parse(line, self.last_id) {
+                    Ok(Line::Reply(reply)) => {
                         self.skips_noise = false;
                         return Ok(read(reply));
+                    }
+                    Ok(Line::CallOut(reply, call_out)) => {
+                        let answer = &actors.answer(&call_out);
+                        self.pipes.send(&AnswerEnvelope { reply, answer });
+                        (last_sent, call_outs) = (Instant::now(), call_outs + 1);
+                        if matches!(answer, Answer::Abort { .. }) {
+                            let used = started.elapsed().saturating_sub(actors.thinking());
+                            timeout = timeout.min(used + GRACE);
+                        }
                     }
                     Err(_) if self.skips_noise || line.trim_ascii().is_empty() => {}
                     Err(why) => {
@@ -78,20 +100,24 @@ impl Process {
                 let message = format!("sent a line of more than {} MiB", LONGEST_LINE >> 20);
                 return Err(self.breakdown(BreakdownKind::Protocol, message));
             }
+            if call_outs > 0 && self.pipes.unsent() > LONGEST_LINE {
+                let message = "kept calling out without reading the answers".to_owned();
+                return Err(self.breakdown(BreakdownKind::Protocol, message));
+            }
             if has_ended {
                 let message = ending(self.group.end());
                 return Err(self.breakdown(BreakdownKind::Exit, message));
             }
             if is_late {
-                return Err(self.late(timeout, self.pipes.printed.total - printed_before));
+                let printed = self.pipes.printed.total - printed_before;
+                return Err(self.late(timeout, printed, call_outs));
             }
-            let waited = started.elapsed();
-            if waited < SPIN {
+            let left = timeout.saturating_sub(started.elapsed().saturating_sub(actors.thinking()));
+            if last_sent.elapsed() < SPIN && !left.is_zero() {
                 std::thread::yield_now();
                 self.pipes.pump(Duration::ZERO);
                 continue;
             }
-            let left = timeout.saturating_sub(waited);
             let check = if self.pipes.is_closed() { CLOSING_CHECK } else { EXIT_CHECK };
             is_late = left.is_zero();
             if !self.pipes.pump(left.min(check)) && self.group.has_ended() {
@@ -101,7 +127,7 @@ impl Process {
         }
     }
 
-    fn late(&mut self, timeout: Duration, printed: u64) -> Breakdown {
+    fn late(&mut self, timeout: Duration, printed: u64, call_outs: u64) -> Breakdown {
         if self.pipes.is_closed() {
             let message = "closed its standard output without answering".to_owned();
             return self.breakdown(BreakdownKind::Protocol, message);
@@ -109,7 +135,9 @@ impl Process {
         let unfinished = excerpt(&String::from_utf8_lossy(self.pipes.unfinished()));
         let cause = if printed > FLOOD {
             ", and kept printing".to_owned()
-        } else if self.pipes.has_unsent() {
+        } else if call_outs > MANY_CALL_OUTS {
+            ", and kept calling its actors".to_owned()
+        } else if self.pipes.unsent() > 0 {
             ", and is not reading its input".to_owned()
         } else if !unfinished.is_empty() {
             format!(", after writing `{unfinished}` with no line end")

@@ -83,7 +83,7 @@ impl Pipes {
     }
 
     fn ready(&self, wait: Duration) -> [bool; 3] {
-        let input = self.input.as_ref().filter(|_| self.has_unsent());
+        let input = self.input.as_ref().filter(|_| self.unsent() > 0);
         let watched = [
             input.map(|pipe| (pipe.as_fd(), PollFlags::OUT)),
             self.output.as_ref().map(|pipe| (pipe.as_fd(), PollFlags::IN)),
@@ -114,8 +114,9 @@ impl Pipes {
         &self.received[self.line_start..]
     }
 
-    pub fn has_unsent(&self) -> bool {
-        !self.unsent.is_empty()
+    /// How many bytes the target has yet to take.
+    pub fn unsent(&self) -> usize {
+        self.unsent.len()
     }
 
     pub fn is_closed(&self) -> bool {

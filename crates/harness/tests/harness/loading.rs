@@ -22,7 +22,10 @@ fn a_target_that_cannot_start_says_what_to_do() {
         ("shop.py", "not a known kind of target"),
         ("python:shop.py", "needs a file and a class"),
         ("python:shpo.py:Basket", "did you mean `shop.py`?"),
-        ("python:shop.py:Baskit", "`shop.py` has no class `Baskit`; did you mean `Basket`?"),
+        (
+            "python:shop.py:Baskit",
+            "`shop.py` has no class or function `Baskit`; did you mean `Basket`?",
+        ),
         ("python:needy.py:Basket", "No module named 'not_installed_here'`; install the module"),
         ("python:slip.py:Basket", "(slip.py, line 1)"),
         ("python:script.py:Basket", "exited with status 1"),
