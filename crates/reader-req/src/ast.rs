@@ -5,6 +5,7 @@ use reqwright_model::{Integer, Span};
 
 pub struct Declaration {
     pub kind: DeclarationKind,
+    pub span: Span,
     pub description: Option<String>,
     pub tags: Vec<Name>,
 }
@@ -22,7 +23,7 @@ pub enum DeclarationKind {
     Const { name: Name, ty: Option<Type>, value: Expr },
     Given { name: Name, ty: Type },
     Var { name: Name, ty: Option<Type>, value: Option<Expr> },
-    Invariant { name: Option<Name>, predicate: Expr },
+    Invariant { predicate: Expr },
     Routine(Routine),
     Actor { name: Name, parameters: Vec<Field>, members: Vec<Declaration> },
     Timer(Box<Timer>),
@@ -114,9 +115,17 @@ pub enum ExprKind {
     Set(Vec<Expr>),
     Sequence(Vec<Expr>),
     Map(Vec<(Expr, Expr)>),
-    Record { name: Name, base: Option<Box<Expr>>, fields: Vec<(Name, Expr)> },
+    Record {
+        name: Name,
+        base: Option<Box<Expr>>,
+        fields: Vec<(Name, Expr)>,
+    },
     Comprehension(Box<Yield>, Vec<Generator>),
-    Quantifier { is_all: bool, generators: Vec<Generator>, body: Box<Expr> },
+    Quantifier {
+        is_all: bool,
+        generators: Vec<Generator>,
+        body: Box<Expr>,
+    },
     If(Box<[Expr; 3]>),
     Match(Box<Expr>, Vec<Arm<Expr>>),
     Not(Box<Expr>),
@@ -128,7 +137,11 @@ pub enum ExprKind {
     Is(Box<Expr>, Box<Expr>),
     Range(Box<Expr>, Option<Box<Expr>>),
     Arithmetic(Arithmetic, Box<Expr>, Box<Expr>),
-    Call { receiver: Option<Box<Expr>>, name: Name, arguments: Vec<Expr> },
+    Call {
+        receiver: Option<Box<Expr>>,
+        name: Name,
+        arguments: Vec<Expr>,
+    },
     Field(Box<Expr>, Name),
     Index(Box<Expr>, Box<Expr>),
 }
@@ -137,10 +150,9 @@ pub enum ExprKind {
 #[derive(Clone)]
 pub enum Yield {
     Set(Expr),
+    /// Also one with no brackets of its own, as the argument of a call.
     Sequence(Expr),
     Map(Expr, Expr),
-    /// Written with no brackets of its own, as the argument of a call.
-    Argument(Expr),
 }
 
 /// `target in source where filter`. The target is a pattern of names and tuples.
@@ -265,5 +277,25 @@ impl Block {
 impl Step {
     pub fn is_bare(&self) -> bool {
         self.answer.is_none() && self.error.is_none() && self.condition.is_none()
+    }
+
+    /// The statement that `check(P)` and its like are, when nothing has the keyword as its name.
+    pub fn as_keyword(&self) -> Option<Stmt> {
+        let ExprKind::Call { receiver: None, name, arguments } = &self.call.kind else {
+            return None;
+        };
+        let value = || match &arguments[..] {
+            [only] => only.clone(),
+            _ => Expr { kind: ExprKind::Tuple(arguments.clone()), span: self.span },
+        };
+        let kind = match name.text.as_str() {
+            _ if arguments.is_empty() || !self.is_bare() => return None,
+            "check" => StmtKind::Check(value()),
+            "requires" => StmtKind::Requires(value()),
+            "ensures" => StmtKind::Ensures(value()),
+            "return" => StmtKind::Return(Some(value())),
+            _ => return None,
+        };
+        Some(Stmt { kind, tags: Vec::new(), span: self.span })
     }
 }

@@ -20,7 +20,9 @@ impl Row {
     }
 
     fn columns(&self, name: &str) -> Vec<usize> {
-        (0..self.cells.len()).filter(|&column| self.cell(column).eq_ignore_ascii_case(name)).collect()
+        (0..self.cells.len())
+            .filter(|&column| self.cell(column).eq_ignore_ascii_case(name))
+            .collect()
     }
 
     fn error(&self, message: impl Into<String>, hint: &str) -> Box<Diagnostic> {
@@ -36,12 +38,16 @@ pub fn read(text: &str, file: FileId, diagnostics: &mut Vec<Diagnostic>) -> Vec<
         Ok(columns) => rows.iter().map(|row| requirement(text, row, header, columns)).collect(),
         Err(error) => vec![Err(error)],
     };
-    results.into_iter().filter_map(|row| row.map_err(|error| diagnostics.push(*error)).ok()).collect()
+    results
+        .into_iter()
+        .filter_map(|row| row.map_err(|error| diagnostics.push(*error)).ok())
+        .collect()
 }
 
 /// Those that are not blank.
 fn rows(text: &str, file: FileId) -> Vec<Row> {
-    let mut reader = ReaderBuilder::new().has_headers(false).flexible(true).from_reader(text.as_bytes());
+    let mut reader =
+        ReaderBuilder::new().has_headers(false).flexible(true).from_reader(text.as_bytes());
     let (mut rows, mut cells, mut start) = (Vec::new(), StringRecord::new(), 0);
     // The text is in memory and UTF-8, and rows may differ in length, so no read fails.
     while let Ok(true) = reader.read_record(&mut cells) {
@@ -59,11 +65,13 @@ fn rows(text: &str, file: FileId) -> Vec<Row> {
 /// The columns of the id and of the text.
 fn columns(header: &Row) -> Result<[usize; 2], Box<Diagnostic>> {
     let column = |names: &[&str]| {
-        let found = names.iter().map(|name| (name, header.columns(name))).find(|(_, at)| !at.is_empty());
+        let found =
+            names.iter().map(|name| (name, header.columns(name))).find(|(_, at)| !at.is_empty());
         match found {
             Some((_, columns)) if columns.len() == 1 => Ok(columns[0]),
             Some((name, _)) => {
-                Err(header.error(format!("the header has two columns `{name}`"), "rename one of them"))
+                Err(header
+                    .error(format!("the header has two columns `{name}`"), "rename one of them"))
             }
             None => Err(missing_column(header, names[0])),
         }
@@ -114,7 +122,7 @@ fn requirement(
         return Err(row.error("this row repeats the header", "remove it"));
     }
     let kind = DeclarationKind::Requirement { id: Name { text: id, span: row.span }, text };
-    Ok(Declaration { kind, description: None, tags: Vec::new() })
+    Ok(Declaration { kind, span: row.span, description: None, tags: Vec::new() })
 }
 
 /// Whether a cell with a line break is not in the source as a well-quoted one would be.

@@ -1,11 +1,12 @@
 //! A model read from disk, with its `reqwright.toml`.
 
+use std::collections::hash_map::{Entry, HashMap};
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
 use reqwright_engine::Settings;
 use reqwright_harness::BindingConfig;
-use reqwright_model::{Diagnostic, Members, Model, Sources, Span, nearest_name};
+use reqwright_model::{Diagnostic, FileId, Members, Model, Sources, Span, nearest_name};
 use reqwright_report::Location;
 use serde::Deserialize;
 use sha2::{Digest, Sha256};
@@ -94,20 +95,33 @@ impl Project {
                 |config: &Config| parent.join(&config.model).components().eq(path.components());
             (parent, path.to_owned(), read_config(parent)?.filter(names_this).unwrap_or_default())
         };
-        let project = Project::from_text(&file.display().to_string(), &read_text(&file)?, options);
+        let text = if is_req(&file) {
+            read_utf8(&file)
+                .map_err(|why| Error::new(format!("cannot read `{}`: {why}", file.display())))?
+        } else {
+            read_text(&file)?
+        };
+        let project = Project::from_text(&file.display().to_string(), &text, options);
         Ok(Project { config, folder: folder.to_owned(), ..project })
     }
 
-    /// Reads a B machine that is already in memory. `name` is what messages call it.
+    /// Reads a model that is already in memory. `name` is what messages call it. If that ends in
+    /// `.req`, it is also where the paths of imports start; if not, the model is a B machine.
     pub fn from_text(name: &str, text: &str, options: &ModelOptions) -> Project {
         let mut sources = Sources::default();
         let file = sources.add(name, text);
-        let (module, mut diagnostics) = reqwright_reader_b::read(&sources, file, &options.for_b());
+        let (module, mut diagnostics) = if is_req(Path::new(name)) {
+            let root = Path::new(name).canonicalize().map(|path| (path, file));
+            reqwright_reader_req::read(&mut sources, file, &mut Disk(root.into_iter().collect()))
+        } else {
+            reqwright_reader_b::read(&sources, file, &options.for_b())
+        };
         let checked = reqwright_model::check(&module);
         diagnostics.extend(checked.diagnostics);
         let model = checked.model.filter(|_| !diagnostics.iter().any(Diagnostic::is_error));
         diagnostics.extend(model.iter().flat_map(crate::check::testability));
         diagnostics.sort_by_key(|diagnostic| diagnostic.span);
+        diagnostics.dedup();
         let requirements = match &model {
             Some(model) => {
                 model.requirements.iter().map(|r| (r.id.clone(), r.text.clone())).collect()
@@ -161,7 +175,7 @@ impl Project {
         }
     }
 
-    /// SHA-256 of the model's text, whatever its line ends.
+    /// SHA-256 of the text of all the model's files, whatever their line ends.
     pub fn hash(&self) -> String {
         let hasher = self
             .sources
@@ -169,6 +183,44 @@ impl Project {
             .fold(Sha256::new(), |hasher, (_, file)| hasher.chain_update(&file.text));
         format!("{:x}", hasher.finalize())
     }
+}
+
+/// The files that a model has read, by their canonical paths.
+struct Disk(HashMap<PathBuf, FileId>);
+
+impl reqwright_reader_req::Loader for Disk {
+    fn load(&mut self, sources: &mut Sources, from: FileId, path: &str) -> Result<FileId, String> {
+        let path = Path::new(&sources.file(from).name).with_file_name(path);
+        let canonical = path.canonicalize().map_err(|error| error.to_string())?;
+        if !canonical.is_file() {
+            return Err("it is not a file".to_owned());
+        }
+        Ok(match self.0.entry(canonical) {
+            Entry::Occupied(known) => *known.get(),
+            Entry::Vacant(new) => {
+                *new.insert(sources.add(path.display().to_string(), &read_utf8(&path)?))
+            }
+        })
+    }
+}
+
+fn is_req(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("req"))
+}
+
+/// An error says why the file cannot be read.
+fn read_utf8(path: &Path) -> Result<String, String> {
+    let bytes = std::fs::read(path).map_err(|error| error.to_string())?;
+    if bytes.contains(&0) {
+        return Err("it is UTF-16, or not text; save it as UTF-8".to_owned());
+    }
+    String::from_utf8(bytes).map_err(|error| {
+        let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
+        format!(
+            "line {} is not UTF-8; save it as UTF-8",
+            valid.split(|&byte| byte == b'\n').count()
+        )
+    })
 }
 
 pub(crate) fn read_text(path: &Path) -> Result<String, Error> {

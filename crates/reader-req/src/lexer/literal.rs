@@ -15,11 +15,16 @@ pub fn number(source: &str, span: Span) -> Read<ExprKind> {
     let digits = digits.replace('_', "");
     let (whole, fraction) = digits.split_once('.').unwrap_or((&digits, ""));
     let places = u8::try_from(fraction.len()).ok().filter(|_| digits.len() <= MAX_DIGITS);
-    let parsed = places.and_then(|places| Some((format!("{whole}{fraction}").parse().ok()?, places)));
+    let parsed =
+        places.and_then(|places| Some((format!("{whole}{fraction}").parse().ok()?, places)));
     let (units, places): (Integer, _) =
         parsed.ok_or_else(|| fault("this number has too many digits"))?;
     if unit.is_empty() {
-        return Ok(if places == 0 { ExprKind::Int(units) } else { ExprKind::Decimal(units, places) });
+        return Ok(if places == 0 {
+            ExprKind::Int(units)
+        } else {
+            ExprKind::Decimal(units, places)
+        });
     }
     let (_, size) = TIME_UNITS.into_iter().find(|&(name, _)| name == unit).ok_or_else(|| {
         fault(&format!("`{source}` is not a number or a duration"))

@@ -51,7 +51,8 @@ pub fn lex(text: &str, file: FileId, diagnostics: &mut Vec<Diagnostic>) -> Lexed
             }
             Ok(Kind::BlockComment) => {
                 if !source[2..].ends_with("*/") {
-                    let error = Diagnostic::error("unclosed", opening(2), "this comment never ends");
+                    let error =
+                        Diagnostic::error("unclosed", opening(2), "this comment never ends");
                     diagnostics.push(error.with_hint("close it with `*/`"));
                 }
                 line_start = source.rfind('\n').map(|at| span.start + at as u32 + 1).or(line_start);

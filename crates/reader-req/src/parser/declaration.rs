@@ -27,8 +27,10 @@ impl Parser<'_> {
     fn skip_declaration(&mut self, start: usize) {
         self.skip_item(start);
         let is_stray = |parser: &Self| {
-            let is_keyword = parser.at_declaration() || words::UNSUPPORTED.contains(&parser.source(0));
-            let looks_like_one = parser.token().indent == 0 && parser.is_name(0) && parser.is_name(1);
+            let is_keyword =
+                parser.at_declaration() || words::UNSUPPORTED.contains(&parser.source(0));
+            let looks_like_one =
+                parser.token().indent == 0 && parser.is_name(0) && parser.is_name(1);
             !(is_keyword || looks_like_one || parser.at(Kind::Tag) || parser.at_word("invariant"))
         };
         while !self.at(Kind::EndOfFile) && is_stray(self) {
@@ -44,9 +46,11 @@ impl Parser<'_> {
         let start = self.position;
         let tags = self.tags();
         let lines = (start..=self.position).filter_map(|index| self.descriptions.remove(&index));
-        let description = lines.flatten().filter(|line| !line.is_empty()).collect::<Vec<_>>().join(" ");
+        let description =
+            lines.flatten().filter(|line| !line.is_empty()).collect::<Vec<_>>().join(" ");
         let description = Some(description).filter(|words| !words.is_empty());
-        Ok(Declaration { kind: declaration(self)?, description, tags })
+        let keyword = self.span();
+        Ok(Declaration { kind: declaration(self)?, span: self.since(keyword), description, tags })
     }
 
     fn declaration(&mut self) -> Parsed<DeclarationKind> {
@@ -94,7 +98,8 @@ impl Parser<'_> {
         Ok(match word {
             "model" => {
                 let name = self.name()?;
-                let parameters = self.at(Kind::Less).then(|| self.angled(Self::name)).transpose()?;
+                let parameters =
+                    self.at(Kind::Less).then(|| self.angled(Self::name)).transpose()?;
                 DeclarationKind::Model { name, parameters: parameters.unwrap_or_default() }
             }
             "import" => DeclarationKind::Import(self.string("a file's path")?),
@@ -110,7 +115,9 @@ impl Parser<'_> {
                 let parts = self.eat(Kind::Assign).then(|| self.parts()).transpose()?;
                 DeclarationKind::Goal { id, text, parts }
             }
-            "enum" => DeclarationKind::Enum { name: self.name()?, members: self.braced(Self::member)? },
+            "enum" => {
+                DeclarationKind::Enum { name: self.name()?, members: self.braced(Self::member)? }
+            }
             "record" => {
                 DeclarationKind::Record { name: self.name()?, fields: self.braced(Self::field)? }
             }
@@ -126,7 +133,9 @@ impl Parser<'_> {
             "const" => {
                 let (name, ty) = (self.name()?, self.annotation()?);
                 if !self.eat(Kind::Assign) {
-                    return Err(self.expected_as_in("`=`", "a value that each test chooses is `given`"));
+                    return Err(
+                        self.expected_as_in("`=`", "a value that each test chooses is `given`")
+                    );
                 }
                 DeclarationKind::Const { name, ty, value: self.expression()? }
             }
@@ -148,9 +157,10 @@ impl Parser<'_> {
                 DeclarationKind::Var { name, ty, value }
             }
             "invariant" => {
-                let name = (self.peek(1).kind == Kind::Colon).then(|| self.name()).transpose()?;
+                // Its name is for the model's readers alone.
+                self.advance_if(self.is_name(0) && self.peek(1).kind == Kind::Colon);
                 self.eat(Kind::Colon);
-                DeclarationKind::Invariant { name, predicate: self.expression()? }
+                DeclarationKind::Invariant { predicate: self.expression()? }
             }
             "fn" => self.routine(RoutineKind::Function)?,
             "operation" => self.routine(RoutineKind::Operation)?,

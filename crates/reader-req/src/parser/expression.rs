@@ -16,7 +16,8 @@ impl Parser<'_> {
     pub(super) fn expression(&mut self) -> Parsed<Expr> {
         self.nested(|parser| {
             let start = parser.span();
-            let conjunction = |parser: &mut Self| parser.joined("and", ExprKind::And, Self::negation);
+            let conjunction =
+                |parser: &mut Self| parser.joined("and", ExprKind::And, Self::negation);
             let premise = parser.joined("or", ExprKind::Or, conjunction)?;
             if !parser.eat_word("implies") {
                 return Ok(premise);
@@ -58,7 +59,11 @@ impl Parser<'_> {
             let is_negated = self.eat_word("not");
             let pattern = self.range()?;
             let test = self.finish(start, ExprKind::Is(first.into(), pattern.into()));
-            return Ok(if is_negated { self.finish(start, ExprKind::Not(test.into())) } else { test });
+            return Ok(if is_negated {
+                self.finish(start, ExprKind::Not(test.into()))
+            } else {
+                test
+            });
         }
         let mut rest = Vec::new();
         while let Some(comparison) = self.comparison_operator() {
@@ -113,7 +118,9 @@ impl Parser<'_> {
             && match self.peek(ahead).kind {
                 Kind::Word if words::CONNECTIVES.contains(&source) => self.touches(ahead),
                 Kind::Word => self.is_name(ahead) || matches!(source, "true" | "false" | "if"),
-                Kind::Number | Kind::String | Kind::Char | Kind::OpenParen | Kind::OpenBracket => true,
+                Kind::Number | Kind::String | Kind::Char | Kind::OpenParen | Kind::OpenBracket => {
+                    true
+                }
                 _ => false,
             }
     }
@@ -161,7 +168,8 @@ impl Parser<'_> {
             return Ok(base);
         }
         let exponent = self.nested(Self::unary)?;
-        Ok(self.finish(start, ExprKind::Arithmetic(Arithmetic::Power, base.into(), exponent.into())))
+        Ok(self
+            .finish(start, ExprKind::Arithmetic(Arithmetic::Power, base.into(), exponent.into())))
     }
 
     fn postfix(&mut self) -> Parsed<Expr> {
@@ -181,7 +189,11 @@ impl Parser<'_> {
                     let hint = "write `Seq<T>`, `Set<T>`, `Map<K, V>` or `Option<T>`";
                     let is_generic = self.peek(1).kind != Kind::Number;
                     if is_generic && value.as_name().is_some_and(is_foreign_or_generic) {
-                        return Err(self.refuse(self.span(), "a type takes others in `<` and `>`", hint));
+                        return Err(self.refuse(
+                            self.span(),
+                            "a type takes others in `<` and `>`",
+                            hint,
+                        ));
                     }
                 }
                 ExprKind::Index(value.into(), self.bracketed(Self::index)?.into())
@@ -221,7 +233,8 @@ impl Parser<'_> {
     }
 
     pub(super) fn type_values(&mut self) -> Parsed<Expr> {
-        if !self.starts_operand(0) && !matches!(self.kind(), Kind::Word | Kind::Minus | Kind::OpenBrace)
+        if !self.starts_operand(0)
+            && !matches!(self.kind(), Kind::Word | Kind::Minus | Kind::OpenBrace)
         {
             return Err(self.expected("a type"));
         }
@@ -229,7 +242,10 @@ impl Parser<'_> {
     }
 
     pub(super) fn ty(&mut self) -> Parsed<Type> {
-        Ok(Type { values: self.type_values()?, narrowing: self.head(|parser| parser.clause("where"))? })
+        Ok(Type {
+            values: self.type_values()?,
+            narrowing: self.head(|parser| parser.clause("where"))?,
+        })
     }
 
     /// The type after a `:`, if one is here.

@@ -174,7 +174,8 @@ impl<'a> Parser<'a> {
     /// Parses what stands in the `(` or `[` that is here.
     fn bracketed<T>(&mut self, inside: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
         let opener = self.advance();
-        let value = self.within(Context { is_bracketed: true, is_head: false, ..self.context }, inside)?;
+        let value =
+            self.within(Context { is_bracketed: true, is_head: false, ..self.context }, inside)?;
         self.close(opener)?;
         Ok(value)
     }

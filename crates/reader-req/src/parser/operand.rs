@@ -82,7 +82,9 @@ impl Parser<'_> {
         let takes_types = self.context.is_type || words::GENERICS.contains(&name.text.as_str());
         Ok(match self.kind() {
             _ if !self.goes_on(0) => ExprKind::Name(name.text),
-            Kind::OpenParen => ExprKind::Call { receiver: None, name, arguments: self.arguments()? },
+            Kind::OpenParen => {
+                ExprKind::Call { receiver: None, name, arguments: self.arguments()? }
+            }
             Kind::Less if takes_types => ExprKind::Generic(name, self.angled(Self::type_values)?),
             Kind::OpenBrace if !self.context.is_head || self.at_fields() => self.record(name)?,
             _ => ExprKind::Name(name.text),
@@ -152,7 +154,7 @@ impl Parser<'_> {
             return Ok(value);
         }
         let generators = self.comprehension()?;
-        Ok(self.finish(start, ExprKind::Comprehension(Yield::Argument(value).into(), generators)))
+        Ok(self.finish(start, ExprKind::Comprehension(Yield::Sequence(value).into(), generators)))
     }
 
     fn parenthesised(&mut self) -> Parsed<Expr> {
@@ -161,7 +163,11 @@ impl Parser<'_> {
             let parts = parser.list(Self::expression)?;
             if parts.is_empty() { Err(parser.expected("a value")) } else { Ok(parts) }
         })?;
-        Ok(if parts.len() == 1 { parts.remove(0) } else { self.finish(start, ExprKind::Tuple(parts)) })
+        Ok(if parts.len() == 1 {
+            parts.remove(0)
+        } else {
+            self.finish(start, ExprKind::Tuple(parts))
+        })
     }
 
     fn sequence(&mut self) -> Parsed<ExprKind> {
@@ -210,15 +216,17 @@ impl Parser<'_> {
     fn comprehension(&mut self) -> Parsed<Vec<Generator>> {
         self.advance();
         self.separated(Self::generator, |parser| {
-            parser.eat_word("for") || parser.advance_if(parser.at(Kind::Comma) && parser.is_generator(1))
+            parser.eat_word("for")
+                || parser.advance_if(parser.at(Kind::Comma) && parser.is_generator(1))
         })
     }
 
     /// Whether `x in` or `(x, y) in` starts at that token.
     pub(super) fn is_generator(&self, ahead: usize) -> bool {
-        let is_tuple =
-            self.peek(ahead).kind == Kind::OpenParen && (!self.touches(ahead) || self.source(ahead + 2) == ",");
-        let after = if is_tuple { self.past(ahead) } else { self.is_name(ahead).then_some(ahead + 1) };
+        let is_tuple = self.peek(ahead).kind == Kind::OpenParen
+            && (!self.touches(ahead) || self.source(ahead + 2) == ",");
+        let after =
+            if is_tuple { self.past(ahead) } else { self.is_name(ahead).then_some(ahead + 1) };
         after.is_some_and(|after| self.source(after) == "in")
     }
 
@@ -269,7 +277,8 @@ impl Parser<'_> {
         if !self.eat_word("else") {
             return Err(self.expected_as_in("`else`", "an `if` that gives a value has both sides"));
         }
-        let otherwise = if self.at_word("if") { self.nested(Self::operand) } else { self.branch() }?;
+        let otherwise =
+            if self.at_word("if") { self.nested(Self::operand) } else { self.branch() }?;
         Ok(ExprKind::If([condition, then, otherwise].into()))
     }
 

@@ -131,7 +131,8 @@ impl Parser<'_> {
             self.position = self.token().partner.unwrap_or(self.position);
             self.advance();
             let token = self.token();
-            let goes_on = matches!(self.source(0), "else" | "or" | "and" | "until" | "{" | ")" | "]");
+            let goes_on =
+                matches!(self.source(0), "else" | "or" | "and" | "until" | "{" | ")" | "]");
             let is_next_line = token.starts_line && token.indent <= first.indent && !goes_on;
             let is_next = is_next_line
                 || self.at(Kind::Semicolon)

@@ -3,9 +3,7 @@
 use reqwright_model::syntax::Name;
 
 use super::{Parsed, Parser};
-use crate::ast::{
-    Body, DeclarationKind, Field, Generator, Results, Routine, RoutineKind, Timer,
-};
+use crate::ast::{Body, DeclarationKind, Field, Generator, Results, Routine, RoutineKind, Timer};
 use crate::lexer::Kind;
 
 impl Parser<'_> {
@@ -19,11 +17,19 @@ impl Parser<'_> {
         let mut errors = Vec::new();
         if kind == RoutineKind::Request && self.eat_word("fails") {
             errors = self.separated(Self::name, |parser| {
-                parser.advance_if(parser.at(Kind::Comma) && parser.is_name(1) && !parser.at_member(1))
+                parser
+                    .advance_if(parser.at(Kind::Comma) && parser.is_name(1) && !parser.at_member(1))
             })?;
         }
         let needs_body = matches!(kind, RoutineKind::Function | RoutineKind::Scenario);
-        let body = if self.eat(Kind::Assign) {
+        let has_value = !matches!(
+            kind,
+            RoutineKind::Event
+                | RoutineKind::Internal
+                | RoutineKind::Signal
+                | RoutineKind::Scenario
+        );
+        let body = if has_value && self.eat(Kind::Assign) {
             Some(Body::Value(self.expression()?))
         } else if self.at_block() {
             Some(Body::Block(self.block()?))
@@ -42,6 +48,11 @@ impl Parser<'_> {
         }
         let refusal = match kind {
             RoutineKind::Signal => Some(("a signal gets no answer", "declare a `request`")),
+            RoutineKind::Scenario
+                if self.at(Kind::OpenParen) && self.peek(2).kind == Kind::Colon =>
+            {
+                Some(("a scenario's result has no name", "write a type, such as `(Int, Bool)`"))
+            }
             RoutineKind::Event | RoutineKind::Internal => {
                 Some(("an event has no result", "declare an `operation`"))
             }

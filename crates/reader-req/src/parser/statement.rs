@@ -91,7 +91,8 @@ impl Parser<'_> {
                 let error = self.name()?;
                 if !self.eat_word("when") {
                     let message = format!("expected `when` after `fails {}`", error.text);
-                    let hint = "write `fails E when P`; a step's `fails E` stays on the step's line";
+                    let hint =
+                        "write `fails E when P`; a step's `fails E` stays on the step's line";
                     return Err(self.refuse(error.span, &message, hint));
                 }
                 StmtKind::Fails(error, self.expression()?)
@@ -203,7 +204,8 @@ impl Parser<'_> {
         }
         // No expression has a name and then another operand.
         let is_spaced = !self.touches(1) && self.goes_on(1);
-        let is_followed = self.starts_operand(1) || self.source(1) == "not" && self.source(2) != "in";
+        let is_followed =
+            self.starts_operand(1) || self.source(1) == "not" && self.source(2) != "in";
         let advice = words::statement_advice(word).map(str::to_owned).or_else(|| {
             nearest_name(word, words::STATEMENTS).map(|near| format!("did you mean `{near}`?"))
         });
@@ -211,7 +213,8 @@ impl Parser<'_> {
         if !is_spaced || !is_block && (!is_followed || self.source(1) == "(" && advice.is_none()) {
             return Ok(());
         }
-        let mut error = Diagnostic::error("syntax", self.span(), format!("`{word}` starts no statement"));
+        let mut error =
+            Diagnostic::error("syntax", self.span(), format!("`{word}` starts no statement"));
         error.hint = match self.at_declaration() && word != "const" {
             true => Some("a declaration stands at the top level of the file".to_owned()),
             false => advice,
