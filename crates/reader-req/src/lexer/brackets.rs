@@ -4,6 +4,17 @@ use super::{Kind, Token};
 use crate::words;
 
 pub fn pair(text: &str, tokens: &mut [Token]) {
+    if pair_within(tokens, |_| false) {
+        return;
+    }
+    tokens.iter_mut().for_each(|token| token.partner = None);
+    pair_within(tokens, |rest| {
+        words::starts_declaration(text, rest) && &text[rest[0].span.range()] != "var"
+    });
+}
+
+/// No pair spans a line that `is_fresh_start` and is not indented. Says whether the last are closed.
+fn pair_within(tokens: &mut [Token], is_fresh_start: impl Fn(&[Token]) -> bool) -> bool {
     let mut open: Vec<usize> = Vec::new();
     for index in 0..tokens.len() {
         let token = tokens[index];
@@ -18,10 +29,10 @@ pub fn pair(text: &str, tokens: &mut [Token]) {
             }
         } else if token.starts_line
             && open.first().is_some_and(|&outermost| token.indent <= tokens[outermost].indent)
-            && words::starts_declaration(text, &tokens[index..])
-            && &text[token.span.range()] != "var"
+            && is_fresh_start(&tokens[index..])
         {
             open.clear();
         }
     }
+    open.is_empty()
 }

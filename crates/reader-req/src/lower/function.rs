@@ -98,7 +98,9 @@ impl Lowerer<'_> {
                         when: rest.when.map(|later| logic(Op::Or, [when.clone(), later], span)),
                         value: builtin(Builtin::If, [when, value, rest.value], span),
                     }),
-                    (Some(first), Some(unreached)) => {
+                    (Some(first), Some(unreached))
+                        if !matches!(first.value.kind, ExprKind::Invalid) =>
+                    {
                         let hint = "remove it, or the `return` before it";
                         self.refuse(
                             "unreachable",

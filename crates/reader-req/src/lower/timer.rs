@@ -17,13 +17,13 @@
 
 use reqwright_model::syntax::{
     Builtin, Clause, Declared, Definition, DefinitionKind, Expr, ExprKind, Gather, Module, Name,
-    Operation, OperationKind, Stmt, StmtKind,
+    Operation, OperationKind, Primitive, Stmt, StmtKind,
 };
 use reqwright_model::{Diagnostic, Span};
 
 use super::build::{
-    all_of, assign, block, builtin, declare, field, if_else, named, not, skip, tagged, truth,
-    while_loop,
+    all_of, assign, block, builtin, declare, field, if_else, let_in, named, not, skip, tagged,
+    truth, while_loop,
 };
 use super::condition::Part;
 use super::names::TICK;
@@ -56,11 +56,6 @@ fn over(gather: Gather, clauses: Vec<Clause>, body: Expr) -> Expr {
 }
 
 impl Timer {
-    /// An empty set, of the type of the keys.
-    fn no_keys(&self) -> Expr {
-        empty(self.name.span)
-    }
-
     fn instants(&self) -> Expr {
         over(Gather::Set, self.due.clone(), self.at.clone())
     }
@@ -111,7 +106,7 @@ impl Lowerer<'_> {
         }
         let when = written.when.iter().flat_map(|when| self.condition(when));
         due.extend(when.filter_map(Part::into_clause));
-        let at = self.value(&written.at);
+        let at = self.instant(&written.at);
         let mut instance: Vec<_> = (due.iter())
             .filter_map(
                 |clause| if let Clause::For(name, _) = clause { Some(named(name)) } else { None },
@@ -132,6 +127,14 @@ impl Lowerer<'_> {
         let body = tagged(tags, self.block(&written.body));
         self.place = Place::Routine;
         Timer { name, due, at, key, fired, leeway, body }
+    }
+
+    /// Has the checker see to it that the value is an `Instant`.
+    fn instant(&mut self, written: &ast::Expr) -> Expr {
+        let (name, span) = (self.invent(written.span), written.span);
+        let (set, body) =
+            (Some(Expr { kind: ExprKind::All(Primitive::Instant), span }), named(&name));
+        let_in(Declared { name, set }, self.value(written), body)
     }
 
     pub(super) fn add_tick(&mut self, timers: Vec<Timer>, module: &mut Module) {
@@ -155,11 +158,17 @@ impl Lowerer<'_> {
         let mut body =
             vec![Stmt { kind: StmtKind::Assign { target: now(span), value: later }, span }];
         for timer in &timers {
-            let kind =
-                DefinitionKind::Var { set: None, value: Some(timer.no_keys()), tags: Vec::new() };
+            let kind = DefinitionKind::Var {
+                set: None,
+                value: Some(empty(timer.name.span)),
+                tags: Vec::new(),
+            };
             module.definitions.push(Definition { name: timer.fired.clone(), kind });
             body.extend(
-                timer.leeway.iter().map(|(_, put_off)| declare(put_off, timer.no_keys(), true)),
+                timer
+                    .leeway
+                    .iter()
+                    .map(|(_, put_off)| declare(put_off, empty(timer.name.span), true)),
             );
         }
         body.extend(self.firings(timers, span));

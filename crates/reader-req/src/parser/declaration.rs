@@ -91,7 +91,11 @@ impl Parser<'_> {
                 |near| format!("did you mean `{near}`?"),
             ),
         };
-        self.expected_as_in("a declaration", &hint)
+        let failed = self.expected_as_in("a declaration", &hint);
+        if word == "MACHINE" {
+            self.give_up();
+        }
+        failed
     }
 
     fn after_declaring(&mut self, word: &str) -> Parsed<DeclarationKind> {

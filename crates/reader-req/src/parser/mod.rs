@@ -228,15 +228,26 @@ impl<'a> Parser<'a> {
         })
     }
 
+    /// As [`Self::braced`], but one fault is enough: the braces may have been meant for a block.
+    fn braced_value<T>(&mut self, mut item: impl FnMut(&mut Self) -> Parsed<T>) -> Parsed<Vec<T>> {
+        let end = self.token().partner.unwrap_or(0);
+        self.braced(|parser| {
+            let item = item(parser).and_then(|item| parser.expect_end_of_item().map(|()| item));
+            item.inspect_err(|_| parser.position = parser.position.max(end))
+        })
+    }
+
     fn is_end_of_item(&self, ahead: usize) -> bool {
         let token = self.peek(ahead);
         token.starts_line || matches!(token.kind, Kind::Semicolon | Kind::Comma | Kind::CloseBrace)
     }
 
+    fn expect_end_of_item(&mut self) -> Parsed<()> {
+        if self.is_end_of_item(0) { Ok(()) } else { Err(self.expected("the end of the line")) }
+    }
+
     fn end_item(&mut self) -> Parsed<()> {
-        if !self.is_end_of_item(0) {
-            return Err(self.expected("the end of the line"));
-        }
+        self.expect_end_of_item()?;
         self.eat(Kind::Comma);
         Ok(())
     }

@@ -117,25 +117,29 @@ impl Parser<'_> {
 
     fn record(&mut self, name: Name) -> Parsed<ExprKind> {
         let (mut base, mut fields) = (None, Vec::new());
-        self.braced(|parser| {
-            if base.is_none() && parser.eat(Kind::Spread) {
-                base = Some(parser.expression()?.into());
-                return Ok(());
-            }
-            if parser.at(Kind::Range) {
-                let hint = "a copy is `Line { ...old_line }`; a pattern just leaves fields out";
-                return Err(parser.expected_as_in("a field", hint));
-            }
-            let field = parser.name()?;
-            if parser.at(Kind::Assign) {
-                let hint = "a field is given as `name: value`";
-                return Err(parser.refuse(parser.span(), "expected `:`, found `=`", hint));
-            }
-            let value = parser.eat(Kind::Colon).then(|| parser.expression()).transpose()?;
-            fields.push((field.clone(), value.unwrap_or_else(|| Expr::named(&field))));
-            Ok(())
+        self.braced_value(|parser| match base.is_none() && parser.eat(Kind::Spread) {
+            true => parser.expression().map(|value| base = Some(value.into())),
+            false => parser.field_value().map(|field| fields.push(field)),
         })?;
         Ok(ExprKind::Record { name, base, fields })
+    }
+
+    fn field_value(&mut self) -> Parsed<(Name, Expr)> {
+        if self.at(Kind::Range) {
+            let hint = "a copy is `Line { ...old_line }`; a pattern just leaves fields out";
+            return Err(self.expected_as_in("a field", hint));
+        }
+        let field = self.name()?;
+        let value = if self.eat(Kind::Colon) {
+            self.expression()?
+        } else if self.is_end_of_item(0) {
+            Expr::named(&field)
+        } else {
+            let error =
+                self.unexpected("`:`").with_hint("a record's field is given as `name: value`");
+            return Err(self.fail(error));
+        };
+        Ok((field, value))
     }
 
     pub(super) fn arguments(&mut self) -> Parsed<Vec<Expr>> {
@@ -181,7 +185,7 @@ impl Parser<'_> {
 
     fn set_or_map(&mut self) -> Parsed<ExprKind> {
         let start = self.span();
-        let entries = self.braced(Self::entry)?;
+        let entries = self.braced_value(Self::entry)?;
         let count = entries.len();
         let (mut items, mut pairs) = (Vec::new(), Vec::new());
         for entry in entries {

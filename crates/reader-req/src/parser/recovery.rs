@@ -65,7 +65,9 @@ impl Parser<'_> {
         let before = &self.text[self.previous().span.range()];
         let after_word = || words::token_advice(before).filter(|_| self.at(Kind::Word));
         match self.source(0) {
-            "=" => Some("a comparison is written `==`"),
+            "=" if !words::DECLARATIONS.contains(&before) && before != "let" => {
+                Some("a comparison is written `==`")
+            }
             ":" if self.peek(1).starts_line => words::token_advice("then"),
             "if" if !self.token().starts_line => {
                 Some("write `where P` to filter, or `if P { a } else { b }` to choose")
