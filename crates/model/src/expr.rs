@@ -90,6 +90,32 @@ impl Expr {
         }
     }
 
+    /// Whether the two are written alike, wherever they stand.
+    pub fn is_same(&self, other: &Expr) -> bool {
+        let have_one_head = match (&self.kind, &other.kind) {
+            (ExprKind::Literal(a), ExprKind::Literal(b)) => a == b,
+            (ExprKind::Var(a), ExprKind::Var(b)) => a == b,
+            (ExprKind::Op(a, _), ExprKind::Op(b, _)) => a == b,
+            (ExprKind::Field(_, a), ExprKind::Field(_, b)) => a == b,
+            (ExprKind::Bind(a, one), ExprKind::Bind(b, other)) => {
+                a == b && one.variables == other.variables
+            }
+            (a, b) => std::mem::discriminant(a) == std::mem::discriminant(b),
+        };
+        let (ours, theirs) = (self.children(), other.children());
+        have_one_head
+            && ours.len() == theirs.len()
+            && ours.iter().zip(theirs).all(|(a, b)| a.is_same(b))
+    }
+
+    /// Replaces the outermost parts for which `with` gives something. Each keeps its span.
+    pub fn replace(&mut self, with: &mut impl FnMut(&Expr) -> Option<Expr>) {
+        match with(self) {
+            Some(new) => *self = Expr { span: self.span, ..new },
+            None => self.children_mut().into_iter().for_each(|child| child.replace(with)),
+        }
+    }
+
     /// The variables that it reads and does not bind.
     pub fn free_variables(&self) -> BTreeSet<VarId> {
         if let ExprKind::Var(variable) = self.kind {

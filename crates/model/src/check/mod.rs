@@ -1,24 +1,31 @@
 //! Name resolution and type inference.
 //!
-//! [`infer`] learns what each node of the syntax tree means, [`lower`] builds the typed tree from
-//! that, [`rules`] checks what may be read and written where, and [`forms`] decides how variables
-//! are shown. The first three also run on a faulty module, so one run reports errors of each kind.
+//! [`infer`] learns what each node of the syntax tree means, [`structure`] checks where statements
+//! stand, [`lower`] builds the typed tree, [`rules`] checks what may be read and written where, and
+//! [`forms`] decides how variables are shown. All but the last also run on a faulty module, so one
+//! run reports errors of each kind. Where sequences and maps are types of their own, lowering needs
+//! sound types, and the forms are known without a search.
 
+mod cycles;
 mod forms;
 mod infer;
 mod lower;
 mod requirements;
 mod rules;
 mod spelling;
+mod structure;
 mod target;
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
-use crate::{Diagnostic, Model, Span, syntax};
+use crate::{Diagnostic, Model, Span, Spelling, syntax};
+
+/// How deep the use of a definition may stand, counting through the definitions around it.
+const MOST_DEPTH: usize = 1_000;
 
 pub struct Checked {
     /// Present when there is no error, and the tree has no `Invalid` node. The types of its
-    /// variables carry a [`crate::Form`]; those of its expressions are all plain.
+    /// variables carry a [`crate::Form`]; those of its expressions may be plain.
     pub model: Option<Model>,
     /// In source order.
     pub diagnostics: Vec<Diagnostic>,
@@ -26,13 +33,31 @@ pub struct Checked {
 
 pub fn check(module: &syntax::Module) -> Checked {
     let mut report = Report::default();
-    let facts = infer::infer(module, &mut report);
-    let lower::Lowered { model, incomplete } = lower::lower(module, facts, &mut report);
-    rules::enforce(&model, &incomplete, &mut report);
-    let mut model = (!report.failed).then(|| forms::assign(model));
-    model.iter_mut().flat_map(Model::complete_script).for_each(|error| report.add(error));
-    let model = model.filter(|_| !report.failed);
+    let model = typed_model(module, &mut report);
     Checked { model, diagnostics: report.into_diagnostics() }
+}
+
+fn typed_model(module: &syntax::Module, report: &mut Report) -> Option<Model> {
+    let in_words = module.spelling == Spelling::Words;
+    let facts = infer::infer(module, report);
+    structure::enforce(module, report);
+    if in_words && report.failed {
+        return None;
+    }
+    // A reader that gives up leaves only the requirements.
+    if in_words
+        && !(module.operations.is_empty()
+            && module.scenarios.is_empty()
+            && module.definitions.is_empty())
+    {
+        facts.requirements.warn_of_untraced(report);
+    }
+    let lower::Lowered { model, incomplete } = lower::lower(module, facts, report);
+    rules::enforce(&model, &incomplete, report);
+    let mut model =
+        (!report.failed).then(|| if in_words { model } else { forms::assign(model) })?;
+    model.complete_script().into_iter().for_each(|error| report.add(error));
+    (!report.failed).then_some(model)
 }
 
 #[derive(Default)]
@@ -52,6 +77,28 @@ impl Report {
         let message = format!("`{}` is declared twice", name.text);
         let error = Diagnostic::error("duplicate-name", name.span, message);
         self.add(error.with_label(first, "first declared here"));
+    }
+
+    fn duplicates<'a>(&mut self, names: impl IntoIterator<Item = &'a syntax::Name>) {
+        let mut first_spans = HashMap::new();
+        for name in names {
+            match first_spans.get(&name.text) {
+                Some(&first) => self.duplicate(name, first),
+                None => _ = first_spans.insert(&name.text, name.span),
+            }
+        }
+    }
+
+    /// Only the first is reported, since the others mostly follow from it.
+    fn limit(&mut self, error: Diagnostic) {
+        if self.diagnostics.iter().all(|found| found.code != error.code) {
+            self.add(error);
+        }
+    }
+
+    fn too_deep(&mut self, span: Span) {
+        let message = format!("with what it uses, this is more than {MOST_DEPTH} levels deep");
+        self.limit(Diagnostic::error("too-deep", span, message).with_hint("make it flatter"));
     }
 
     /// Offers the nearest known name as the error's hint, or else `advice`.

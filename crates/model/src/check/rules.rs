@@ -4,7 +4,8 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use super::Report;
 use crate::{
-    Diagnostic, Expr, Model, Op, Operation, OperationId, Role, Span, Stmt, StmtKind, VarId,
+    Diagnostic, Expr, Model, Op, Operation, OperationId, Role, Span, Spelling, Stmt, StmtKind,
+    VarId,
 };
 
 /// What is missing from an `incomplete` operation or initialisation is not reported.
@@ -35,10 +36,16 @@ impl<'a> Rules<'a> {
         let mut reported = HashSet::new();
         let reads = model.properties.iter().flat_map(|p| reads(model, &p.predicate, Role::State));
         for (variable, span) in reads.filter(|&(variable, _)| reported.insert(variable)) {
-            let message = format!("a property cannot read the variable `{}`", model[variable].name);
+            let (subject, hint) = match model.spelling {
+                Spelling::Symbols => {
+                    ("a property", "properties are about constants; move this to the invariant")
+                }
+                Spelling::Words => ("a constant", "a value that follows the state is a `fn`"),
+            };
+            let message = format!("{subject} cannot read the variable `{}`", model[variable].name);
             let error = Diagnostic::error("variable-in-property", span, message)
                 .with_label(model[variable].span, "declared here")
-                .with_hint("properties are about constants; move this to the invariant");
+                .with_hint(hint);
             self.report.add(error);
         }
     }
@@ -68,10 +75,11 @@ impl<'a> Rules<'a> {
             if reported.insert(result) {
                 let message =
                     format!("a precondition cannot read the result `{}`", model[result].name);
-                let error = Diagnostic::error("result-in-guard", span, message).with_hint(
-                    "a result has no value before the call, and takes its type from what is \
+                let error = Diagnostic::error("result-in-guard", span, message).with_hint(match model.spelling {
+                    Spelling::Symbols => "a result has no value before the call, and takes its type from what is \
                      assigned to it; remove this condition",
-                );
+                    Spelling::Words => "say what holds of a result with `ensures`",
+                });
                 self.report.add(error);
             }
         }
@@ -125,7 +133,14 @@ impl<'a> Rules<'a> {
             if !progress.written.contains(&variable) && progress.reported.insert(variable) {
                 let name = &model[variable].name;
                 let message = format!("`{name}` is read before it is initialised");
-                let hint = format!("give all of `{name}` a value in an earlier step of a sequence");
+                let hint = match model.spelling {
+                    Spelling::Symbols => {
+                        format!("give all of `{name}` a value in an earlier step of a sequence")
+                    }
+                    Spelling::Words => {
+                        "starting values cannot depend on each other in a circle".to_owned()
+                    }
+                };
                 self.report.add(Diagnostic::error("read-too-early", span, message).with_hint(hint));
             }
         }

@@ -1,6 +1,6 @@
 //! What may stand on the left of an assignment.
 
-use crate::syntax::{Expr, ExprKind, Name};
+use crate::syntax::{Builtin, Expr, ExprKind, Name};
 use crate::{Op, Role};
 
 /// The part of a value that a target selects.
@@ -12,10 +12,12 @@ pub enum Part<'a> {
 /// The value that the target is a part of, and which part.
 pub fn split(target: &Expr) -> Option<(&Expr, Part<'_>)> {
     match &target.kind {
-        ExprKind::Op(Op::Apply, operands) => match &operands[..] {
-            [function, key] => Some((function, Part::Entry(key))),
-            _ => None,
-        },
+        ExprKind::Op(Op::Apply, operands) | ExprKind::Builtin(Builtin::Index, operands) => {
+            match &operands[..] {
+                [function, key] => Some((function, Part::Entry(key))),
+                _ => None,
+            }
+        }
         ExprKind::Field(record, field) => Some((record, Part::Field(field))),
         _ => None,
     }

@@ -187,3 +187,74 @@ pub struct Step {
     /// The conjuncts of the answer's pattern, and then what follows `where`.
     pub filter: Vec<Expr>,
 }
+
+impl Stmt {
+    pub fn children(&self) -> Vec<&Stmt> {
+        use StmtKind::*;
+        match &self.kind {
+            Parallel(parts)
+            | Sequence(parts)
+            | Choice(parts)
+            | Block(parts)
+            | Concurrent { parts, .. } => parts.iter().collect(),
+            If { then, otherwise, .. } => {
+                [then].into_iter().chain(otherwise).map(|it| &**it).collect()
+            }
+            Interrupt { body, handler, .. } => vec![body, handler],
+            Any { body, .. }
+            | Assert { body, .. }
+            | Local { body, .. }
+            | While { body, .. }
+            | Tagged { body, .. }
+            | For { body, .. }
+            | Repeat { body, .. }
+            | Owed { body, .. } => vec![body],
+            _ => Vec::new(),
+        }
+    }
+
+    /// It and all the statements in it, in source order.
+    pub fn descendants(&self) -> impl Iterator<Item = &Stmt> {
+        let mut pending = vec![self];
+        std::iter::from_fn(move || {
+            pending.pop().inspect(|next| pending.extend(next.children().into_iter().rev()))
+        })
+    }
+
+    /// Its own steps, without those of its children.
+    pub fn steps(&self) -> Vec<&Step> {
+        match &self.kind {
+            StmtKind::Step(step)
+            | StmtKind::Interrupt { trigger: step, .. }
+            | StmtKind::Owed { deadline: Deadline::Before(step), .. } => vec![step],
+            StmtKind::Never { forbidden, until } => vec![forbidden, until],
+            _ => Vec::new(),
+        }
+    }
+
+    /// Whether it becomes a [`crate::Interaction`].
+    pub fn is_interaction(&self) -> bool {
+        use StmtKind::*;
+        match self.kind {
+            For { order, .. } => order != Order::Fixed,
+            Step(_)
+            | Episode { .. }
+            | Repeat { .. }
+            | Concurrent { .. }
+            | Interrupt { .. }
+            | Never { .. }
+            | Owed { .. } => true,
+            _ => false,
+        }
+    }
+
+    /// The statement inside its tags, and the tags from the outermost.
+    pub fn untagged(&self) -> (&Stmt, Vec<&[Name]>) {
+        let (mut stmt, mut all) = (self, Vec::new());
+        while let StmtKind::Tagged { tags, body } = &stmt.kind {
+            all.push(&tags[..]);
+            stmt = body;
+        }
+        (stmt, all)
+    }
+}

@@ -1,4 +1,4 @@
-//! Overloaded operators and field accesses, which wait until enough is known of their operands.
+//! Overloaded operators, field accesses and the like, which wait until enough is known of their operands.
 //!
 //! A question is asked again only when one of the unknowns that it waits for is bound.
 
@@ -8,12 +8,27 @@ use super::Inference;
 use super::mismatch::Typed;
 use super::signature::Signature;
 use super::unify::{Term, Ty};
+use super::widening::Operand;
 use crate::Diagnostic;
-use crate::syntax::{Expr, Name};
+use crate::syntax::{Builtin, Expr, Name};
 
 pub enum Question<'a> {
-    Overload { signatures: Vec<Signature>, operands: Vec<Typed> },
-    Field { record: Typed, field: &'a Name },
+    Overload {
+        signatures: Vec<Signature>,
+        operands: Vec<Typed>,
+    },
+    Field {
+        record: Typed,
+        field: &'a Name,
+    },
+    Builtin {
+        builtin: Builtin,
+        operands: Vec<Operand<'a>>,
+    },
+    /// What `for` goes through.
+    Item(Typed),
+    /// Whether `{}` is a set or a map.
+    Braces,
 }
 
 struct Deferred<'a> {
@@ -28,13 +43,21 @@ pub struct Agenda<'a> {
     /// `None` once answered.
     questions: Vec<Option<Deferred<'a>>>,
     waiting_for: HashMap<Ty, BTreeSet<usize>>,
+    /// The types of the `{}` that were not known at once.
+    pub braces: Vec<Ty>,
 }
 
-enum Answer {
+pub enum Answer {
     Type(Ty),
     /// An error is reported.
     Failed,
     WaitFor(Vec<Ty>),
+}
+
+impl From<Option<Ty>> for Answer {
+    fn from(ty: Option<Ty>) -> Self {
+        ty.map_or(Answer::Failed, Answer::Type)
+    }
 }
 
 impl<'a> Inference<'a, '_> {
@@ -74,7 +97,13 @@ impl<'a> Inference<'a, '_> {
             return;
         }
         for open in self.agenda.questions.iter().flatten() {
-            if let Question::Field { record, .. } = open.question {
+            if self.in_words() {
+                let message = "cannot tell what type this works on";
+                let error = Diagnostic::error("unknown-type", open.expr.span, message);
+                return self
+                    .report
+                    .add(error.with_hint("write the type of the variable that it reads"));
+            } else if let Question::Field { record, .. } = open.question {
                 let message = "cannot tell which fields this record has";
                 let error = Diagnostic::error("unknown-type", record.span, message);
                 self.report.add(error.with_hint("say which set of records it belongs to"));
@@ -89,6 +118,23 @@ impl<'a> Inference<'a, '_> {
                 self.overload(&deferred, signatures, operands, take_first)
             }
             Question::Field { record, field } => self.field(*record, field),
+            Question::Builtin { builtin, operands } => {
+                self.builtin_type(*builtin, operands, deferred.expr.span)
+            }
+            Question::Item(collection) => self.wait_for(collection.ty).unwrap_or_else(|| {
+                let item = self.facts.types.item(collection.ty);
+                item.or_else(|| self.not_a("a collection", *collection)).into()
+            }),
+            Question::Braces => match self.facts.types.term(deferred.result) {
+                Term::Unknown if !take_first => {
+                    Answer::WaitFor(self.facts.types.unknowns([deferred.result]))
+                }
+                Term::Map(..) => Answer::Type(deferred.result),
+                _ => {
+                    let element = self.facts.types.unknown();
+                    Answer::Type(self.facts.types.set(element))
+                }
+            },
         };
         match answer {
             Answer::Type(ty) => {
@@ -102,6 +148,12 @@ impl<'a> Inference<'a, '_> {
                 self.agenda.questions[index] = Some(deferred);
             }
         }
+    }
+
+    /// The answer to give while nothing is known of the type.
+    pub(super) fn wait_for(&self, ty: Ty) -> Option<Answer> {
+        let types = &self.facts.types;
+        types.is_unknown(ty).then(|| Answer::WaitFor(types.unknowns([ty])))
     }
 
     fn overload(
@@ -126,21 +178,17 @@ impl<'a> Inference<'a, '_> {
         let ranked = signatures.iter().zip(fits);
         let best = ranked.min_by_key(|&(_, fit)| std::cmp::Reverse(fit));
         let result = best.and_then(|(&best, _)| self.apply(deferred.expr, best, operands));
-        result.map_or(Answer::Failed, Answer::Type)
+        result.into()
     }
 
-    fn field(&mut self, record: Typed, field: &Name) -> Answer {
+    pub(super) fn field(&mut self, record: Typed, field: &Name) -> Answer {
         let fields = match self.facts.types.term(record.ty) {
             Term::Unknown => return Answer::WaitFor(self.facts.types.unknowns([record.ty])),
             Term::Record(fields) => fields,
-            _ => {
-                let message = format!("expected a record, found {}", self.describe(record.ty));
-                self.report.add(Diagnostic::error("type-mismatch", record.span, message));
-                return Answer::Failed;
-            }
+            _ => return self.not_a("a record", record).into(),
         };
-        if let Ok(index) = fields.binary_search_by(|(name, _)| name.cmp(&field.text)) {
-            return Answer::Type(fields[index].1);
+        if let Some(&(_, ty)) = fields.iter().find(|(name, _)| *name == field.text) {
+            return Answer::Type(ty);
         }
         let message = format!("this record has no field `{}`", field.text);
         let error = Diagnostic::error("unknown-field", field.span, message);

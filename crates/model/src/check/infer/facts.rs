@@ -4,8 +4,9 @@ use std::collections::HashMap;
 use std::marker::PhantomData;
 
 use super::unify::{Ty, Types};
-use crate::syntax::{Expr, Name};
-use crate::{CarrierId, Op, Role};
+use crate::check::requirements::Requirements;
+use crate::syntax::{Builtin, Expr, Name};
+use crate::{Carrier, CarrierId, Op, Role};
 
 pub struct Facts<'a> {
     pub types: Types,
@@ -19,11 +20,21 @@ pub struct Facts<'a> {
     pub declared_by: NodeMap<'a, Name, DeclarationId>,
     /// The variable that the target of a `Become` changes.
     pub changed_by: NodeMap<'a, Name, DeclarationId>,
+    /// For a number that stands where a wider one is needed.
+    pub widened_to: NodeMap<'a, Expr, Ty>,
+    /// Those of the module, and then the enums that have no payloads.
+    pub carriers: Vec<Carrier>,
+    pub records: Vec<(&'a str, Ty)>,
+    pub requirements: Requirements<'a>,
 }
 
-impl Facts<'_> {
-    pub fn new() -> Self {
+impl<'a> Facts<'a> {
+    pub fn new(requirements: Requirements<'a>) -> Self {
         Self {
+            widened_to: NodeMap::new(),
+            carriers: Vec::new(),
+            records: Vec::new(),
+            requirements,
             types: Types::new(),
             declarations: Vec::new(),
             type_of: NodeMap::new(),
@@ -50,6 +61,11 @@ pub enum Meaning {
     Carrier,
     Member(CarrierId, u32),
     Variable(DeclarationId),
+    /// Of an enum with payloads.
+    Variant(u32),
+    /// A constant, a function or a type, by its index among the module's definitions.
+    Definition(usize),
+    Builtin(Builtin),
 }
 
 /// A table keyed by the identity of nodes. Spans would not do, since expanded macros share them.

@@ -51,9 +51,9 @@ pub struct Instance {
 impl Signature {
     /// The ways to read the operator on so many operands, the usual one first.
     pub fn all(op: Op, count: usize) -> impl Iterator<Item = Signature> {
-        let (operands, result) = usual(op);
+        let usual = usual(op).map(|(operands, result)| Signature { op, operands, result });
         let length = Signature { op, operands: Exactly(&[STRING]), result: INT };
-        let all = [Some(Signature { op, operands, result }), (op == Op::Size).then_some(length)];
+        let all = [usual, (op == Op::Size).then_some(length)];
         all.into_iter().flatten().filter(move |signature| match signature.operands {
             Exactly(shapes) => shapes.len() == count,
             Each(_) => true,
@@ -85,8 +85,9 @@ impl Shape {
     }
 }
 
-fn usual(op: Op) -> (Operands, Shape) {
-    match op {
+/// `None` for an operator that only the checker itself writes.
+fn usual(op: Op) -> Option<(Operands, Shape)> {
+    Some(match op {
         Op::And | Op::Or => (Each(BOOL), BOOL),
         Op::Implies => (Exactly(&[BOOL, BOOL]), BOOL),
         Op::Not => (Exactly(&[BOOL]), BOOL),
@@ -144,6 +145,6 @@ fn usual(op: Op) -> (Operands, Shape) {
         Op::Take | Op::Drop => (Exactly(&[SEQUENCE, INT]), SEQUENCE),
 
         Op::Join => (Exactly(&[STRING, STRING]), STRING),
-        _ => unimplemented!(),
-    }
+        _ => return None,
+    })
 }

@@ -6,8 +6,8 @@ use super::mismatch::Typed;
 use super::scope::Symbol;
 use super::unify::Ty;
 use crate::check::target;
-use crate::syntax::{Expr, ExprKind, Name, Stmt, StmtKind};
-use crate::{Diagnostic, Role, Span};
+use crate::syntax::{Deadline, Expr, ExprKind, Name, Stmt, StmtKind};
+use crate::{Diagnostic, Role, Span, Type};
 
 impl<'a> Inference<'a, '_> {
     pub(super) fn stmt(&mut self, stmt: &'a Stmt) {
@@ -15,8 +15,9 @@ impl<'a> Inference<'a, '_> {
             StmtKind::Invalid => self.report.failed = true,
             StmtKind::Skip => {}
             StmtKind::Assign { target, value } => {
-                let (target, value) = (self.target(target), self.expr(value));
-                self.expect(target.ty, value, Some(target));
+                let target = self.target(target);
+                let value = self.operand(value, Some(target.ty));
+                self.convert(value, target.ty, Some(target));
             }
             StmtKind::AssignMember { target, set } => {
                 let target = self.target(target);
@@ -27,14 +28,17 @@ impl<'a> Inference<'a, '_> {
             StmtKind::Become { targets, predicate } => {
                 self.scoped(|this| this.become_such_that(targets, predicate));
             }
-            StmtKind::Parallel(parts) | StmtKind::Sequence(parts) | StmtKind::Choice(parts) => {
+            StmtKind::Parallel(parts) | StmtKind::Sequence(parts) => {
                 parts.iter().for_each(|part| self.stmt(part));
+            }
+            StmtKind::Choice(parts) | StmtKind::Concurrent { parts, .. } => {
+                parts.iter().for_each(|part| self.block(part))
             }
             StmtKind::If { condition, then, otherwise } => {
                 self.predicate(condition);
-                self.stmt(then);
+                self.block(then);
                 if let Some(otherwise) = otherwise {
-                    self.stmt(otherwise);
+                    self.block(otherwise);
                 }
             }
             StmtKind::Any { variables, condition, body } => self.scoped(|this| {
@@ -52,13 +56,98 @@ impl<'a> Inference<'a, '_> {
             }),
             StmtKind::While { condition, body, invariant, variant } => {
                 self.predicate(condition);
-                self.stmt(body);
+                self.block(body);
                 invariant.iter().for_each(|invariant| self.predicate(invariant));
                 variant.iter().for_each(|variant| self.expr_of_type(variant, Ty::INT));
             }
-            StmtKind::Tagged { body, .. } => self.stmt(body),
-            _ => unimplemented!(),
+            StmtKind::Tagged { tags, body } => {
+                self.tags(tags);
+                self.stmt(body);
+            }
+            StmtKind::Block(parts) => self.scoped(|this| parts.iter().for_each(|it| this.stmt(it))),
+            StmtKind::Let { variable, value, may_change } => {
+                let ty = self.type_of_value(variable.set.as_ref(), value);
+                if *may_change {
+                    self.introduce(&variable.name, Role::Local, ty);
+                    self.reveal(&variable.name);
+                } else {
+                    self.bind(&variable.name, ty);
+                }
+            }
+            StmtKind::Fresh { variable, of } => {
+                let ty = self.opaque_type(of).unwrap_or_else(|| self.facts.types.unknown());
+                self.bind(variable, ty);
+            }
+            StmtKind::Choose(clauses) => self.clauses(clauses),
+            StmtKind::For { variable, items, body, .. } => self.scoped(|this| {
+                this.each(variable, items);
+                this.stmt(body);
+            }),
+            StmtKind::Break | StmtKind::Return(None) => {}
+            StmtKind::Return(Some(value)) => self.returned(value),
+            StmtKind::Requires(condition)
+            | StmtKind::Fails { condition, .. }
+            | StmtKind::Check(condition)
+            | StmtKind::Ensures(condition) => self.predicate(condition),
+            StmtKind::Step(step) => self.step(step),
+            StmtKind::Episode { scenario, arguments, result } => {
+                self.episode(scenario, arguments, result.as_ref())
+            }
+            StmtKind::Internal { event, arguments } => self.internal_event(event, arguments),
+            StmtKind::Repeat { least, most, body } => {
+                [least].into_iter().chain(most).for_each(|count| self.expr_of_type(count, Ty::INT));
+                self.block(body);
+            }
+            StmtKind::Interrupt { body, trigger, handler } => {
+                self.block(body);
+                self.scoped(|this| {
+                    this.step(trigger);
+                    this.stmt(handler);
+                });
+            }
+            StmtKind::Never { forbidden, until } => {
+                self.scoped(|this| this.step(forbidden));
+                self.step(until);
+            }
+            StmtKind::Owed { body, deadline, is_detached } => {
+                match deadline {
+                    Deadline::Before(step) => self.scoped(|this| this.step(step)),
+                    Deadline::Within(time) => self.expr_of_type(time, Ty::DURATION),
+                }
+                if *is_detached { self.block(body) } else { self.stmt(body) }
+            }
         }
+    }
+
+    fn block(&mut self, body: &'a Stmt) {
+        self.scoped(|this| this.stmt(body));
+    }
+
+    fn returned(&mut self, value: &'a Expr) {
+        match self.answer_type(self.context.results) {
+            Some(ty) => self.expr_of_type(value, ty),
+            None => {
+                let error =
+                    Diagnostic::error("no-result", value.span, "there is no result to return");
+                self.report.add(error.with_hint("declare one in the heading, as in `-> Int`"));
+            }
+        }
+    }
+
+    fn opaque_type(&mut self, name: &'a Name) -> Option<Ty> {
+        let symbol = self.look_up(&name.text, name.span)?;
+        let element = self.facts.types.item(symbol.ty);
+        if let Some(Type::Carrier(id)) = element.and_then(|it| self.facts.types.atom(it))
+            && self.facts.carriers[id.index()].is_opaque
+            && matches!(symbol.meaning, Meaning::Carrier)
+        {
+            return element;
+        }
+        let message = format!("`fresh` needs an opaque type, and `{}` is not one", name.text);
+        let error = Diagnostic::error("not-opaque", name.span, message);
+        let hint = "declare the type with `opaque type`, or pick a value with `choose`";
+        self.report.add(error.with_label(symbol.span, "declared here").with_hint(hint));
+        None
     }
 
     fn target(&mut self, target: &'a Expr) -> Typed {
@@ -66,7 +155,10 @@ impl<'a> Inference<'a, '_> {
         let root = target::root(target);
         let assignable = match &root.kind {
             ExprKind::Invalid => false,
-            ExprKind::Name(name) => self.assignable(name, root.span).is_some(),
+            ExprKind::Now if self.context.moves_clock => true,
+            ExprKind::Name(name) if !self.means_member(name, None) => {
+                self.assignable(name, root.span).is_some()
+            }
             _ => {
                 let error = Diagnostic::error("not-assignable", root.span, "cannot assign to this");
                 let hint = "the target must be a variable, or an entry or a field of one";
@@ -82,7 +174,14 @@ impl<'a> Inference<'a, '_> {
         if let Meaning::Variable(id) = symbol.meaning
             && target::is_assignable(self.facts.declarations[id.0].role)
         {
-            return Some((symbol, id));
+            if !self.scopes.fixed.contains(&id) {
+                return Some((symbol, id));
+            }
+            let error =
+                Diagnostic::error("not-assignable", span, format!("`{name}` cannot change"));
+            let hint = "declare a local name with `var` to let it change";
+            self.report.add(error.with_label(symbol.span, "declared here").with_hint(hint));
+            return None;
         }
         let message = format!("cannot assign to the {} `{name}`", self.kind_of(symbol.meaning));
         let error = Diagnostic::error("not-assignable", span, message)

@@ -2,8 +2,9 @@
 
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
+use std::sync::Arc;
 
-use crate::{CarrierId, Type};
+use crate::{CarrierId, Form, Type, Union, Variant};
 
 /// A handle on a [`Term`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -13,7 +14,12 @@ impl Ty {
     pub const BOOL: Ty = Ty(0);
     pub const INT: Ty = Ty(1);
     pub const STRING: Ty = Ty(2);
+    pub const REAL: Ty = Ty(3);
+    pub const DURATION: Ty = Ty(4);
+    pub const INSTANT: Ty = Ty(5);
 }
+
+pub type Fields = Rc<[(String, Ty)]>;
 
 #[derive(Clone, Debug)]
 pub enum Term {
@@ -22,16 +28,24 @@ pub enum Term {
     Atom(Type),
     Pair(Ty, Ty),
     Set(Ty),
-    /// Fields are in order of name.
-    Record(Rc<[(String, Ty)]>),
+    /// Fields are in order of name, and the parts of a tuple in order of number.
+    Record(Fields),
+    /// This and a map become sets of pairs, but do not mix with them.
+    Sequence(Ty),
+    Map(Ty, Ty),
+    /// Its name, and its variants.
+    Union(Rc<str>, Rc<[(String, Fields)]>),
 }
 
 impl Term {
     fn push_parts(&self, stack: &mut Vec<Ty>) {
         match self {
             Term::Unknown | Term::Atom(_) => {}
-            Term::Pair(left, right) => stack.extend([left, right]),
-            Term::Set(element) => stack.push(*element),
+            Term::Pair(left, right) | Term::Map(left, right) => stack.extend([left, right]),
+            Term::Set(element) | Term::Sequence(element) => stack.push(*element),
+            Term::Union(_, variants) => {
+                stack.extend(variants.iter().flat_map(|it| &*it.1).map(|field| field.1))
+            }
             Term::Record(fields) => stack.extend(fields.iter().map(|field| field.1)),
         }
     }
@@ -53,7 +67,8 @@ impl Types {
     pub fn new() -> Self {
         let mut types =
             Self { terms: Vec::new(), parents: Vec::new(), trail: Vec::new(), bound: Vec::new() };
-        for atom in [Type::Bool, Type::Int, Type::String] {
+        for atom in [Type::Bool, Type::Int, Type::String, Type::Real, Type::Duration, Type::Instant]
+        {
             types.add(Term::Atom(atom));
         }
         types
@@ -76,6 +91,50 @@ impl Types {
 
     pub fn set(&mut self, element: Ty) -> Ty {
         self.add(Term::Set(element))
+    }
+
+    pub fn decimal(&mut self, places: u8) -> Ty {
+        self.add(Term::Atom(Type::Decimal(places)))
+    }
+
+    pub fn tuple(&mut self, parts: impl IntoIterator<Item = Ty>) -> Ty {
+        let fields = parts.into_iter().enumerate().map(|(at, ty)| (at.to_string(), ty));
+        self.add(Term::Record(fields.collect()))
+    }
+
+    /// It resolves to [`Type::option`].
+    pub fn option(&mut self, payload: Ty) -> Ty {
+        let some: Fields = Rc::new([("0".to_owned(), payload)]);
+        let variants = [("None".to_owned(), Fields::default()), ("Some".to_owned(), some)];
+        self.add(Term::Union("Option".into(), Rc::new(variants)))
+    }
+
+    /// The `T` of an `Option<T>`.
+    pub fn optional(&self, ty: Ty) -> Option<Ty> {
+        match self.term(ty) {
+            Term::Union(name, variants) if &**name == "Option" => Some(variants[1].1[0].1),
+            _ => None,
+        }
+    }
+
+    pub fn atom(&self, ty: Ty) -> Option<&Type> {
+        match self.term(ty) {
+            Term::Atom(atom) => Some(atom),
+            _ => None,
+        }
+    }
+
+    /// What `for` goes through.
+    pub fn item(&self, collection: Ty) -> Option<Ty> {
+        match *self.term(collection) {
+            Term::Set(item) | Term::Sequence(item) | Term::Map(item, _) => Some(item),
+            Term::Atom(Type::String) => Some(Ty::STRING),
+            _ => None,
+        }
+    }
+
+    pub fn are_one(&self, one: Ty, other: Ty) -> bool {
+        self.root(one) == self.root(other)
     }
 
     pub fn term(&self, ty: Ty) -> &Term {
@@ -175,11 +234,15 @@ impl Types {
             (_, Term::Unknown) => return self.bind(new, old),
             (Term::Unknown, _) => return self.bind(old, new),
             (Term::Atom(a), Term::Atom(b)) => a == b,
-            (Term::Pair(a, b), Term::Pair(c, d)) => self.merge(a, c) && self.merge(b, d),
-            (Term::Set(a), Term::Set(b)) => self.merge(a, b),
-            (Term::Record(a), Term::Record(b)) => {
-                a.len() == b.len()
-                    && a.iter().zip(&*b).all(|(a, b)| a.0 == b.0 && self.merge(a.1, b.1))
+            (Term::Pair(a, b), Term::Pair(c, d)) | (Term::Map(a, b), Term::Map(c, d)) => {
+                self.merge(a, c) && self.merge(b, d)
+            }
+            (Term::Set(a), Term::Set(b)) | (Term::Sequence(a), Term::Sequence(b)) => {
+                self.merge(a, b)
+            }
+            (Term::Record(a), Term::Record(b)) => self.merge_fields(&a, &b),
+            (Term::Union(a_name, a), Term::Union(b_name, b)) => {
+                a_name == b_name && a.iter().zip(&*b).all(|(a, b)| self.merge_fields(&a.1, &b.1))
             }
             _ => false,
         };
@@ -187,6 +250,11 @@ impl Types {
             self.link(new, old);
         }
         equal
+    }
+
+    fn merge_fields(&mut self, one: &Fields, other: &Fields) -> bool {
+        one.len() == other.len()
+            && one.iter().zip(&**other).all(|(a, b)| a.0 == b.0 && self.merge(a.1, b.1))
     }
 
     fn bind(&mut self, unknown: Ty, ty: Ty) -> bool {
@@ -221,6 +289,20 @@ impl Resolver {
             Term::Atom(atom) => return atom.clone(),
             Term::Pair(left, right) => Type::pair(part(left), part(right)),
             Term::Set(element) => Type::set(part(element)),
+            Term::Sequence(item) => {
+                Type::Set(Arc::new(Type::pair(Type::Int, part(item))), Form::Sequence)
+            }
+            Term::Map(key, value) => {
+                Type::Set(Arc::new(Type::pair(part(key), part(value))), Form::Function)
+            }
+            Term::Union(name, variants) => {
+                let variant = |(name, fields): &(String, Fields)| Variant {
+                    name: name.clone(),
+                    fields: fields.iter().map(|(name, ty)| (name.clone(), part(ty))).collect(),
+                };
+                let variants = variants.iter().map(variant).collect();
+                Type::Union(Arc::new(Union { name: name.to_string(), variants }))
+            }
             Term::Record(fields) => {
                 Type::Record(fields.iter().map(|(name, ty)| (name.clone(), part(ty))).collect())
             }

@@ -2,10 +2,12 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use super::Lowering;
+use super::{Lowering, build};
 use crate::check::target::{self, Part};
 use crate::syntax::{self, Name};
-use crate::{Expr, ExprKind, MarkKind, Op, Role, Span, Stmt, StmtKind, Type, VarId};
+use crate::{
+    Diagnostic, Expr, ExprKind, Form, MarkKind, Op, Role, Span, Stmt, StmtKind, Type, VarId,
+};
 
 /// One part of a parallel statement.
 enum Piece<'a> {
@@ -28,7 +30,7 @@ impl<'a> Lowering<'a, '_> {
         let Some((whole, part)) = target::split(target) else {
             let variable =
                 self.variable(target).filter(|&v| target::is_assignable(self.role(v)))?;
-            return Some(self.write(variable, value, span));
+            return Some(self.assign_variable(variable, value, span));
         };
         let updated = match part {
             Part::Entry(key) => self.with_entry(whole, key, value, span),
@@ -74,7 +76,7 @@ impl<'a> Lowering<'a, '_> {
                 None => self.or_skip(None, span),
             });
         }
-        let body = Box::new(Stmt { kind: together(writes), span });
+        let body = Box::new(Stmt { span, ..build::at_once(writes, span) });
         StmtKind::Any { variables, condition: self.expr(predicate), body }
     }
 
@@ -90,7 +92,7 @@ impl<'a> Lowering<'a, '_> {
                 self.or_skip(assignment.map(|stmt| stmt.kind), span)
             }
         };
-        together(pieces.into_iter().map(lower).collect())
+        build::at_once(pieces.into_iter().map(lower).collect(), Span::default()).kind
     }
 
     /// Flattens nested parallel statements. `records` holds the index of each variable's `Fields`.
@@ -126,9 +128,36 @@ impl<'a> Lowering<'a, '_> {
         }
     }
 
-    fn write(&mut self, variable: VarId, value: Expr, span: Span) -> Stmt {
-        let assignment = Stmt { kind: StmtKind::Assign(variable, value), span };
+    /// An assignment that the source makes. The type of a state variable is left to the invariant.
+    pub(super) fn assign_variable(&mut self, variable: VarId, value: Expr, span: Span) -> Stmt {
+        let is_state = self.role(variable) == Role::State;
+        let name = &self.variables[variable.index()].name;
+        if is_state && self.body.is_query {
+            let error = Diagnostic::error("query-writes", span, "a query cannot change the state");
+            self.report.add(error.with_hint("declare it as an `operation`"));
+        } else if let Some(&chosen) = self.body.flow.ensured.get(&variable) {
+            let message = format!("`{name}` is assigned after an `ensures` that changes it");
+            let error = Diagnostic::error("late-assignment", span, message)
+                .with_label(chosen, "this gives it a value")
+                .with_hint("put the `ensures` after the assignment, where it checks the value");
+            self.report.add(error);
+        }
+        self.body.flow.assigned.insert(variable, span);
+        self.body.flow.set.insert(variable);
+        let set = self.sets.get(&variable).copied().filter(|_| !is_state);
+        let check = build::assertion(self.fits(&value, set));
+        let write = self.write(variable, value, span);
+        match check.kind {
+            StmtKind::Skip => write,
+            _ if self.body.interacts => build::in_order([check, write], span),
+            _ => build::at_once(vec![write, check], span),
+        }
+    }
+
+    pub(super) fn write(&mut self, variable: VarId, value: Expr, span: Span) -> Stmt {
+        let assignment = build::set_to(variable, value, span);
         match self.role(variable) {
+            Role::Result if self.body.scenario.is_some() => assignment,
             Role::State | Role::Result => {
                 self.marked(MarkKind::Write(variable), span, |_| assignment)
             }
@@ -144,9 +173,14 @@ impl<'a> Lowering<'a, '_> {
         span: Span,
     ) -> Expr {
         let (function, key) = (self.expr(function), self.expr(key));
+        if build::form(&function.ty) == Some(Form::Sequence) {
+            return self.share_both(function, build::plus(key, 1), |_, sequence, place| {
+                let is_there = build::member(place.clone(), build::domain(sequence.clone()));
+                build::provided(is_there, build::with_entry(sequence, place, value), span)
+            });
+        }
         let ty = function.ty.clone();
-        let pair_type = Type::pair(key.ty.clone(), value.ty.clone());
-        let entry = Expr::op(Op::Pair, vec![key, value], pair_type, span);
+        let entry = Expr { span, ..build::pair(key, value) };
         let entries = Expr::op(Op::SetOf, vec![entry], ty.clone(), span);
         Expr::op(Op::Override, vec![function, entries], ty, span)
     }
@@ -166,12 +200,5 @@ impl<'a> Lowering<'a, '_> {
             })
         });
         Some(Expr { kind: ExprKind::Record(fields.collect()), ty, span })
-    }
-}
-
-fn together(parts: Vec<Stmt>) -> StmtKind {
-    match <[Stmt; 1]>::try_from(parts) {
-        Ok([only]) => only.kind,
-        Err(parts) => StmtKind::Parallel(parts),
     }
 }

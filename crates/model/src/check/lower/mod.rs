@@ -3,88 +3,131 @@
 //! What is in error becomes `true` or `skip`. Such a model serves only to find further errors.
 
 mod assignment;
+mod block;
+mod body;
+mod build;
+mod builtin;
+mod comprehension;
+mod contract;
+mod exits;
 mod expr;
+mod frame;
+mod inline;
+mod interaction;
+mod mention;
+mod number;
+mod operation;
+mod sets;
+mod state;
 mod stmt;
+mod tidy;
 
 use std::collections::{HashMap, HashSet};
 
 use super::Report;
 use super::infer::{DeclarationId, Facts, Resolver};
-use super::requirements::Requirements;
 use crate::syntax::{self, Name};
 use crate::{
-    Carrier, Claim, Expr, Mark, MarkId, MarkKind, Members, Model, Operation, OperationId, Role,
-    Span, Stmt, Type, VarId, Variable,
+    Actor, CarrierId, Claim, Expr, Mark, MarkId, MarkKind, Model, OperationId, Role, Scenario,
+    ScenarioId, Span, Stmt, Type, VarId, Variable,
 };
 
 pub struct Lowered {
     pub model: Model,
-    /// The operations, and `None` for the initialisation, that lost a statement to an error.
+    /// The operations, and `None` for the initialisation, that need not set all that they should.
     pub incomplete: HashSet<Option<OperationId>>,
 }
 
 pub fn lower<'a>(module: &'a syntax::Module, facts: Facts<'a>, report: &mut Report) -> Lowered {
     let lowering = Lowering {
-        requirements: Requirements::new(&module.requirements, report),
+        module,
         report,
         facts,
         // An unknown that is left belongs to no value, as in `{} = {}`, so any type will do.
         resolver: Resolver::new(Type::Bool),
         variables: Vec::new(),
         variable_ids: HashMap::new(),
+        values: HashMap::new(),
+        sets: HashMap::new(),
+        growth: inline::Growth::default(),
+        clock: None,
+        used_values: Vec::new(),
+        outcomes: None,
+        headings: HashMap::new(),
+        scenarios: Vec::new(),
         marks: Vec::new(),
-        operation: None,
+        body: body::Body::default(),
         enclosing_mark: None,
         incomplete: HashSet::new(),
     };
-    lowering.module(module)
+    lowering.model()
 }
 
 struct Lowering<'a, 'r> {
+    module: &'a syntax::Module,
     report: &'r mut Report,
     facts: Facts<'a>,
     resolver: Resolver,
-    requirements: Requirements<'a>,
     variables: Vec<Variable>,
     /// A binder that is lowered twice gets new variables each time; these are the latest.
     variable_ids: HashMap<DeclarationId, VarId>,
+    /// The names that stand for an expression instead.
+    values: HashMap<DeclarationId, Expr>,
+    /// The types that are written for variables.
+    sets: HashMap<VarId, &'a syntax::Expr>,
+    growth: inline::Growth,
+    clock: Option<VarId>,
+    /// For each opaque type, the variable that holds what `fresh` has given.
+    used_values: Vec<(&'a str, VarId)>,
+    outcomes: Option<CarrierId>,
+    headings: HashMap<OperationId, operation::Heading>,
+    scenarios: Vec<Scenario>,
     marks: Vec<Mark>,
-    operation: Option<OperationId>,
+    body: body::Body,
     enclosing_mark: Option<MarkId>,
     incomplete: HashSet<Option<OperationId>>,
 }
 
 impl<'a> Lowering<'a, '_> {
-    fn module(mut self, module: &'a syntax::Module) -> Lowered {
+    fn model(mut self) -> Lowered {
+        let module = self.module;
         self.declare_all(&module.constants);
         self.declare_all(&module.variables);
-        let properties = self.claims(&module.properties);
-        let invariants = self.claims(&module.invariants);
+        let givens = self.declare_definitions();
+        self.declare_outcomes();
+        let (mut properties, mut invariants) = self.claims_of_definitions();
+        properties.extend(self.claims(&module.properties));
+        invariants.extend(self.claims(&module.invariants));
         let assertions = self.claims(&module.assertions);
-        let initialisation =
-            self.marked_or_skip(MarkKind::Body, module.initialisation.as_ref(), module.span);
+        let initialisation = self.initialisation();
+        // An operation needs to know what its episodes write.
+        let scenarios = (0..).map(ScenarioId).zip(&module.scenarios);
+        self.scenarios = scenarios.map(|(id, scenario)| self.scenario(id, scenario)).collect();
         let operations = (0..).map(OperationId).zip(&module.operations);
         let operations = operations.map(|(id, operation)| self.operation(id, operation)).collect();
+        let named = |&(name, ty): &(&str, _)| {
+            (name.to_owned(), self.resolver.resolve(&self.facts.types, ty))
+        };
         let model = Model {
             name: module.name.clone(),
             span: module.span,
             description: module.description.clone(),
-            requirements: self.requirements.table,
-            carriers: module.carriers.iter().map(carrier).collect(),
+            spelling: module.spelling,
+            named_types: self.facts.records.iter().map(named).collect(),
+            requirements: self.facts.requirements.table,
+            carriers: self.facts.carriers,
             variables: self.variables,
             properties,
             invariants,
             assertions,
             initialisation,
             operations,
-            marks: self.marks,
-            spelling: Default::default(),
-            actors: Vec::new(),
-            scenarios: Vec::new(),
-            clock: None,
+            actors: module.actors.iter().map(actor).collect(),
+            scenarios: self.scenarios,
+            clock: self.clock,
             control: None,
-            givens: Vec::new(),
-            named_types: Vec::new(),
+            givens,
+            marks: self.marks,
             probes: Vec::new(),
         };
         Lowered { model, incomplete: self.incomplete }
@@ -93,41 +136,13 @@ impl<'a> Lowering<'a, '_> {
     fn claims(&mut self, claims: &'a [syntax::Claim]) -> Vec<Claim> {
         let lower = |claim: &'a syntax::Claim| Claim {
             predicate: self.expr(&claim.predicate),
-            requirements: self.requirements.resolve(&claim.tags, self.report),
+            requirements: self.facts.requirements.resolve(&claim.tags, self.report),
         };
         claims.iter().map(lower).collect()
     }
 
-    fn operation(&mut self, id: OperationId, operation: &'a syntax::Operation) -> Operation {
-        self.operation = Some(id);
-        let parameters = self.declare_all(operation.parameters.iter().map(|it| &it.name));
-        let results = self.declare_all(operation.results.iter().map(|it| &it.name));
-        let span = operation.name.span;
-        let guard = operation.guard.as_ref().map_or(Expr::truth(span), |guard| self.expr(guard));
-        let body = self.marked_stmt(MarkKind::Body, &operation.body);
-        let writes: Vec<_> =
-            body.writes().into_iter().filter(|&v| self.role(v) == Role::State).collect();
-        Operation {
-            name: operation.name.text.clone(),
-            span,
-            description: operation.description.clone(),
-            kind: if writes.is_empty() && !results.is_empty() {
-                crate::OperationKind::Query
-            } else {
-                crate::OperationKind::Operation
-            },
-            can_fail: false,
-            answers: None,
-            parameters,
-            results,
-            guard,
-            body,
-            writes,
-        }
-    }
-
-    fn declare_all(&mut self, names: impl IntoIterator<Item = &'a Name>) -> Vec<VarId> {
-        names.into_iter().filter_map(|name| self.declare(name)).collect()
+    fn declare_all(&mut self, names: &'a [Name]) -> Vec<VarId> {
+        names.iter().filter_map(|name| self.declare(name)).collect()
     }
 
     fn declare(&mut self, name: &'a Name) -> Option<VarId> {
@@ -136,6 +151,13 @@ impl<'a> Lowering<'a, '_> {
         let ty = self.resolver.resolve(&self.facts.types, declaration.ty);
         let variable = self.add_variable(name.text.clone(), name.span, ty, declaration.role);
         self.variable_ids.insert(id, variable);
+        self.values.remove(&id);
+        Some(variable)
+    }
+
+    fn declare_typed(&mut self, name: &'a Name, set: Option<&'a syntax::Expr>) -> Option<VarId> {
+        let variable = self.declare(name)?;
+        self.sets.extend(set.map(|set| (variable, set)));
         Some(variable)
     }
 
@@ -148,21 +170,36 @@ impl<'a> Lowering<'a, '_> {
         self.variables[variable.index()].role
     }
 
+    fn add_mark(&mut self, kind: MarkKind, span: Span) -> MarkId {
+        let body::Body { operation, scenario, .. } = self.body;
+        self.marks.push(Mark { kind, span, operation, scenario, parent: self.enclosing_mark });
+        MarkId(self.marks.len() as u32 - 1)
+    }
+
     /// Numbers the mark before those that `body` makes, which it encloses.
     fn marked(&mut self, kind: MarkKind, span: Span, body: impl FnOnce(&mut Self) -> Stmt) -> Stmt {
-        let id = MarkId(self.marks.len() as u32);
+        let id = self.add_mark(kind, span);
         let parent = self.enclosing_mark.replace(id);
-        self.marks.push(Mark { kind, span, operation: self.operation, scenario: None, parent });
         let body = body(self);
         self.enclosing_mark = parent;
         Stmt { kind: crate::StmtKind::Marked(id, Box::new(body)), span }
     }
+
+    /// A mark that encloses nothing.
+    fn passed(&mut self, kind: MarkKind, span: Span) -> Stmt {
+        self.marked(kind, span, |_| build::skip(span))
+    }
+
+    fn tagged(&mut self, tags: &[Name], span: Span, body: impl FnOnce(&mut Self) -> Stmt) -> Stmt {
+        if tags.is_empty() {
+            return body(self);
+        }
+        let requirements = self.facts.requirements.resolve(tags, self.report);
+        self.marked(MarkKind::Tag(requirements), span, body)
+    }
 }
 
-fn carrier(carrier: &syntax::Carrier) -> Carrier {
-    let members = match &carrier.members {
-        Some(names) => Members::Named(names.iter().map(|name| name.text.clone()).collect()),
-        None => Members::Deferred { size: carrier.size },
-    };
-    Carrier { name: carrier.name.text.clone(), span: carrier.name.span, members, is_opaque: false }
+fn actor(actor: &syntax::Actor) -> Actor {
+    let Name { text: name, span } = actor.name.clone();
+    Actor { name, span, description: actor.description.clone(), keys: actor.parameters.len() }
 }
