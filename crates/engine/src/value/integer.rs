@@ -6,7 +6,7 @@ use reqwright_model::Integer;
 use super::{BOXED, Computed, NoValue, Store, Word};
 
 /// The most bits that a product or power may have.
-pub(super) const MAX_BITS: usize = 1 << 20;
+const MAX_BITS: usize = 1 << 20;
 pub(super) const DIVISION_BY_ZERO: NoValue = NoValue::Undefined("division by zero");
 
 #[inline]
@@ -48,7 +48,7 @@ fn exactly(store: &Store, a: Word, b: Word, apply: fn(Integer, Integer) -> Integ
     pack(store, &apply(unpack(store, a), unpack(store, b)))
 }
 
-fn bits(store: &Store, word: Word) -> usize {
+pub(super) fn bits(store: &Store, word: Word) -> usize {
     unpack(store, word).unsigned_abs().bit_len()
 }
 

@@ -6,8 +6,11 @@ use std::sync::LazyLock;
 use dashu_int::ops::{BitTest, UnsignedAbs};
 use reqwright_model::{Integer, Op, Rational};
 
-use super::integer::{self, DIVISION_BY_ZERO, MAX_BITS};
+use super::integer::{self, DIVISION_BY_ZERO};
 use super::{Computed, Layout, NoValue, Store, Word};
+
+/// The most bits above or below the line. Reducing takes time that grows with their square.
+const MAX_BITS: usize = 1 << 14;
 
 static PAIR: LazyLock<Layout> = LazyLock::new(Layout::real);
 
@@ -35,7 +38,14 @@ pub fn arithmetic(store: &Store, op: Op, a: Word, b: Word) -> Computed {
         }
         Op::Power => {
             let (above, below) = unpack(store, a).into_parts();
-            let power = |base: Integer| integer::power(store, integer::pack(store, &base), b);
+            let power = |base: Integer| {
+                let power = integer::power(store, integer::pack(store, &base), b)?;
+                if integer::bits(store, power) > MAX_BITS {
+                    Err(NoValue::TooLarge)
+                } else {
+                    Ok(power)
+                }
+            };
             return arithmetic(store, Op::Ratio, power(above)?, power(below.into())?);
         }
         Op::Add => unpack(store, a) + unpack(store, b),
@@ -44,8 +54,7 @@ pub fn arithmetic(store: &Store, op: Op, a: Word, b: Word) -> Computed {
         Op::Divide => unpack(store, a) / unpack(store, b),
         _ => unreachable!("{op:?} does not make a fraction of two operands"),
     };
-    // Each result is reduced, which takes time that grows with the square of its length.
-    if bits(&result) > MAX_BITS / 16 { Err(NoValue::TooLarge) } else { Ok(pack(store, &result)) }
+    if bits(&result) > MAX_BITS { Err(NoValue::TooLarge) } else { Ok(pack(store, &result)) }
 }
 
 pub fn floor(store: &Store, word: Word) -> Word {

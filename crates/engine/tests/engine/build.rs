@@ -3,8 +3,8 @@
 use std::sync::{Arc, LazyLock};
 
 use reqwright_model::{
-    Binder, Binding, CarrierId, Expr, ExprKind, Mark, MarkId, MarkKind, Model, Op,
-    Operation, Role, Span, Stmt, StmtKind, Type, Union, Value, VarId, Variable, Variant,
+    Binder, Binding, CarrierId, Expr, ExprKind, Mark, MarkId, MarkKind, Model, Op, Operation, Role,
+    Span, Stmt, StmtKind, Type, Union, Value, VarId, Variable, Variant,
 };
 
 static SPAN: LazyLock<Span> = LazyLock::new(|| crate::model("MACHINE M END").span);

@@ -50,6 +50,7 @@ fn ratio(a: &Integer, b: &Integer) -> Answer<Rational> {
 }
 
 fn on_fractions(op: Op, a: &Rational, b: &Value) -> Answer<Rational> {
+    small(a.to_string().len() + if let Value::Real(b) = b { b.to_string().len() } else { 0 })?;
     match op {
         Op::Add => Ok(a + real(b)),
         Op::Subtract => Ok(a - real(b)),
