@@ -6,6 +6,7 @@
 mod agreement;
 mod build;
 mod examples;
+mod marks;
 mod properties;
 mod random;
 mod reference;

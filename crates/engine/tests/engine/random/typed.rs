@@ -323,7 +323,7 @@ impl Typed {
             }
             5 => {
                 let condition = this.expression(&Type::Bool, 1);
-                let [then, otherwise] = [MarkKind::Check, MarkKind::Violation].map(|kind| {
+                let [then, otherwise] = [MarkKind::Check, MarkKind::Check].map(|kind| {
                     let body = this.answering(last, targets, inner);
                     Box::new(this.builder.marked(kind, body))
                 });
