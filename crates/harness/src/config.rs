@@ -141,11 +141,7 @@ impl BindingConfig {
     }
 
     /// The codec with this table's spellings, once the table is found to fit the model.
-    pub fn codec<'m>(
-        &self,
-        model: &'m Model,
-        sizes: &[u32],
-    ) -> Result<Codec<'m>, SetupError> {
+    pub fn codec<'m>(&self, model: &'m Model, sizes: &[u32]) -> Result<Codec<'m>, SetupError> {
         let names = |variables: &[VarId]| -> Vec<String> {
             variables.iter().map(|&variable| model[variable].name.clone()).collect()
         };

@@ -126,7 +126,8 @@ class Keyed(StandIn, abc.Mapping[Any, Any]):
         return len(self._actor.levels) - self._depth
 
     def _child(self, key: object) -> Any:
-        known = label(key)
+        # Of keys that can be any string, `ann` is not `Ann`; nor is `True` ever 1.
+        known = (type(key), key)
         if known not in self._made:
             self._made[known] = self._actor.make((*self._keys, key), self._depth + 1)
         return self._made[known]

@@ -188,7 +188,9 @@ impl<'m> Listeners<'m> {
         // A listener on one zone's sensor need not be told the zone.
         let all = 0..operation.parameters.len();
         let own = all.clone().filter(|&at| self.key(offer, operation.parameters[at]).is_none());
-        Some(bind(all.collect()).or_else(|misfit: SetupError| bind(own.collect()).or(Err(misfit))))
+        let (all, own): (Vec<_>, Vec<_>) = (all.collect(), own.collect());
+        let needed = offered.map(|it| it.iter().filter(|parameter| !parameter.optional).count());
+        Some(bind(if needed == Some(own.len()) { own } else { all }))
     }
 
     /// The key of the stand-in that has the name and type of an event's parameter.

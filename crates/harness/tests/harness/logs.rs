@@ -154,3 +154,34 @@ fn a_read_error_does_not_look_like_the_end() {
     assert_eq!((lines.len(), &lines[1].entry), (2, &LogEntry::Unreadable(why.to_owned())));
     assert_eq!(log.failure(), Some(why));
 }
+
+#[test]
+fn a_line_may_be_a_request_or_a_refusal() {
+    let project = Project::req(
+        "enum Reading { Level(Int), Failed }
+         actor sensor(zone: 1..2) { request read() -> Reading fails Stuck; signal stop() }
+         actor valve { request open() fails Stuck; signal stop() }
+         operation find() -> Option<Int>",
+    );
+    let cases = [
+        (
+            r#"{"event": "sensor.read", "zone": 1, "result": {"Level": 4}}"#,
+            "sensor(1).read() -> Level(4)$",
+        ),
+        (r#"{"event": "read", "zone": 2, "result": "Stuck"}"#, "sensor(2).read() -> fails Stuck$"),
+        (r#"{"event": "open", "throw": "StuckError"}"#, "valve.open() -> fails Stuck$"),
+        (r#"{"event": "open", "error": null}"#, "valve.open() -> ok$"),
+        (r#"{"event": "open"}"#, "valve.open() -> $"),
+        (
+            r#"{"event": "open", "error": "KeyError"}"#,
+            "wrong result: at `error`, expected an error",
+        ),
+        (
+            r#"{"event": "stop"}"#,
+            "unreadable: the event `stop` could be any of `sensor.stop`, `valve.stop`",
+        ),
+        (r#"{"event": "find", "result": null}"#, "find() -> None$"),
+        (r#"{"event": "find"}"#, "find() -> $"),
+    ];
+    check(&project, &cases);
+}

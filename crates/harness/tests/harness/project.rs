@@ -6,8 +6,13 @@ use std::process::Command;
 use std::time::{Duration, Instant};
 
 use reqwright_harness::{BindingConfig, Codec, SetupError, Target, TargetOptions, TargetSpec};
-use reqwright_model::{Breakdown, Call, Implementation, Members, Model, Sources};
+use reqwright_model::syntax::Module;
+use reqwright_model::{
+    Breakdown, Call, Diagnostic, FileId, Implementation, Members, Model, Sources,
+};
 use serde_json::json;
+
+use crate::script::Script;
 
 pub const STACK: &str = "
 MACHINE Stack
@@ -34,10 +39,22 @@ pub fn machine(operations: &str) -> String {
 
 /// The first fenced block in that language on a page of the docs.
 pub fn documented(page: &str, language: &str) -> String {
+    documented_blocks(page, language).remove(0)
+}
+
+pub fn documented_blocks(page: &str, language: &str) -> Vec<String> {
     let text = fs::read_to_string(format!("{}/../../docs/{page}", env!("CARGO_MANIFEST_DIR")));
     let text = text.unwrap();
-    let (_, rest) = text.split_once(&format!("```{language}\n")).unwrap();
-    rest.split_once("```").unwrap().0.to_owned()
+    let fence = format!("```{language}\n");
+    text.split(&fence).skip(1).map(|rest| rest.split_once("```").unwrap().0.to_owned()).collect()
+}
+
+struct NoFiles;
+
+impl reqwright_reader_req::Loader for NoFiles {
+    fn load(&mut self, _: &mut Sources, _: FileId, _: &str) -> Result<FileId, String> {
+        Err("these models have one file".to_owned())
+    }
 }
 
 pub struct Project {
@@ -52,7 +69,16 @@ impl Project {
     pub fn new(machine: &str) -> Self {
         let mut sources = Sources::default();
         let file = sources.add("M.mch", machine);
-        let (module, diagnostics) = reqwright_reader_b::read(&sources, file, &Default::default());
+        Self::checked(reqwright_reader_b::read(&sources, file, &Default::default()))
+    }
+
+    pub fn req(text: &str) -> Self {
+        let mut sources = Sources::default();
+        let file = sources.add("M.req", text);
+        Self::checked(reqwright_reader_req::read(&mut sources, file, &mut NoFiles))
+    }
+
+    fn checked((module, diagnostics): (Module, Vec<Diagnostic>)) -> Self {
         assert!(diagnostics.iter().all(|d| !d.is_error()), "{diagnostics:?}");
         let checked = reqwright_model::check(&module);
         let model = checked.model.unwrap_or_else(|| panic!("{:?}", checked.diagnostics));
@@ -84,10 +110,17 @@ impl Project {
         fs::write(self.path(name), text).unwrap();
     }
 
-    pub fn start(&self, target: &str) -> Result<Driven<'_>, SetupError> {
+    /// Binds a target, and does not reset it.
+    pub fn load(&self, target: &str) -> Result<Driven<'_>, SetupError> {
         let spec = TargetSpec::parse(target, self.folder.path())?;
         let target = Target::start(&spec, &self.model, &self.sizes, &self.config, &self.options)?;
-        let mut driven = Driven { project: self, target };
+        let (model, codec) = (&self.model, Codec::new(&self.model, &self.sizes));
+        let script = Script { model, codec, answers: Default::default(), heard: Vec::new() };
+        Ok(Driven { project: self, target, script })
+    }
+
+    pub fn start(&self, target: &str) -> Result<Driven<'_>, SetupError> {
+        let mut driven = self.load(target)?;
         driven.reset().unwrap();
         Ok(driven)
     }
@@ -113,6 +146,7 @@ impl Project {
 pub struct Driven<'p> {
     project: &'p Project,
     pub target: Target<'p>,
+    pub script: Script<'p>,
 }
 
 impl Driven<'_> {
@@ -120,7 +154,7 @@ impl Driven<'_> {
     pub fn reset(&mut self) -> Result<(), Breakdown> {
         let two = reqwright_model::Value::int(2);
         let given: Vec<_> = self.target.settable().iter().map(|&id| (id, two.clone())).collect();
-        self.target.reset(&given, &mut reqwright_model::NoActors)
+        self.target.reset(&given, &mut self.script)
     }
 
     /// Makes a call such as `push(1)`, whose arguments are JSON, and shows its results.
@@ -132,16 +166,28 @@ impl Driven<'_> {
         let codec = Codec::new(model, &self.project.sizes);
         let parameters = model[operation].parameters.iter().enumerate();
         let arguments = parameters.map(|(at, &id)| codec.decode(&json[at], &model[id].ty).unwrap());
-        let results = self.target.call(
-            &Call { operation, arguments: arguments.collect() },
-            &mut reqwright_model::NoActors,
-        )?;
+        let results = self
+            .target
+            .call(&Call { operation, arguments: arguments.collect() }, &mut self.script)?;
         Ok(model.show_results(operation, &results))
     }
 
     #[track_caller]
     pub fn call(&mut self, text: &str) -> String {
         self.try_call(text).unwrap()
+    }
+
+    /// Makes a call, for which the actors have these answers, and gives what they were asked.
+    #[track_caller]
+    pub fn play(&mut self, text: &str, answers: &[&'static str]) -> Vec<String> {
+        self.script.answers.extend(answers);
+        self.call(text);
+        std::mem::take(&mut self.script.heard)
+    }
+
+    pub fn row(&self, operation: &str) -> String {
+        let row = self.target.bindings().iter().find(|row| row.operation == operation).unwrap();
+        format!("{}: {}", row.method, row.reason)
     }
 
     /// Makes a call that must break down, and resets the target.
