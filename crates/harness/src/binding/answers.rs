@@ -90,8 +90,7 @@ impl<'m> Answers<'m> {
     ) -> Result<Self, SetupError> {
         let (own, operation) = (config.operation(&model[id]), answering(model, id));
         let (mut outcome, mut results) = (None, Vec::new());
-        let variables = operation.results.iter().filter(|_| model[id].is_by_test());
-        for variable in variables.map(|&id| &model[id]) {
+        for variable in operation.results.iter().map(|&id| &model[id]) {
             let field = own.results.get(&variable.name).unwrap_or(&variable.name).clone();
             let members = constants_of(model, &variable.ty);
             let literal =
@@ -108,7 +107,7 @@ impl<'m> Answers<'m> {
             let configured = configured.find_map(|name| expected.position(name));
             let is_usual = |name: &str| alike(name, "ok") || alike(name, "success");
             let usual: Vec<_> = (0..members.len()).filter(|&at| is_usual(&members[at].0)).collect();
-            if configured.is_none() && usual.len() > 1 {
+            if configured.is_none() && usual.len() > 1 && model[id].is_by_test() {
                 return Err(SetupError::new(format!(
                     "a normal return from `{}` could be any of {}; set `bindings.normal_outcome` \
                      in reqwright.toml",

@@ -123,14 +123,14 @@ impl<'m> Cast<'m> {
     ) -> Result<Vec<Value>, Breakdown> {
         let values = parts.into_iter().enumerate().map(|(at, (parameter, json))| {
             let variable = &self.model[parameter];
-            let value = Decoder::new(&writer.codec).decode(json, &variable.ty)?;
-            match self.domains[actor.index()].get(at) {
-                Some(Some(keys)) if keys.binary_search(&value).is_err() => {
+            let value = Decoder::new(&writer.codec).decode(json, &variable.ty);
+            match (value, self.domains[actor.index()].get(at)) {
+                (Ok(value), Some(Some(keys))) if keys.binary_search(&value).is_err() => {
                     let shown = keys.iter().take(40).map(|key| self.model.show(key, &variable.ty));
                     let shown = excerpt(&shown.collect::<Vec<_>>().join(", "));
                     Err(Mismatch::new(format!("one of the actor's keys ({shown})"), json))
                 }
-                _ => Ok(value),
+                (value, _) => value,
             }
             .map_err(|miss| miss.within(&variable.name))
         });

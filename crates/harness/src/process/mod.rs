@@ -25,8 +25,10 @@ const SPIN: Duration = Duration::from_micros(100);
 const EXIT_CHECK: Duration = Duration::from_millis(50);
 /// The same, once it is expected to end.
 const CLOSING_CHECK: Duration = Duration::from_millis(1);
-/// How long a healthy target gets to tidy up after its input is closed, or to unwind a call.
+/// How long a healthy target gets to tidy up after its input is closed.
 const GRACE: Duration = Duration::from_millis(250);
+/// How long a call that is broken off gets to unwind, and how many call-outs it may make meanwhile.
+const UNWINDING: (Duration, u32) = (Duration::from_secs(1), 2000);
 /// More than this, printed during a call that times out, is named as a cause.
 const FLOOD: u64 = 1 << 20;
 /// The same, for call-outs.
@@ -69,7 +71,7 @@ impl Process {
         let (started, printed_before) = (Instant::now(), self.pipes.printed.total);
         self.pipes.send(&Envelope { id: self.last_id, now, message });
         let (mut has_ended, mut is_late) = (false, false);
-        let (mut last_sent, mut call_outs) = (started, 0);
+        let (mut last_sent, mut call_outs, mut aborts) = (started, 0, 0);
         loop {
             while let Some(line) = self.pipes.next_line() {
                 match Line::parse(line, self.last_id) {
@@ -83,7 +85,9 @@ impl Process {
                         (last_sent, call_outs) = (Instant::now(), call_outs + 1);
                         if matches!(answer, Answer::Abort { .. }) {
                             let used = started.elapsed().saturating_sub(actors.thinking());
-                            timeout = timeout.min(used + GRACE);
+                            aborts += 1;
+                            let grace = if aborts < UNWINDING.1 { UNWINDING.0 } else { Duration::ZERO };
+                            timeout = timeout.min(used + grace);
                         }
                     }
                     Err(_) if self.skips_noise || line.trim_ascii().is_empty() => {}

@@ -106,6 +106,34 @@ class It:
 }
 
 #[test]
+fn an_operation_whose_body_asks_has_results_and_errors() {
+    let project = Project::req(
+        "actor bank { request charge(amount: Decimal(2)) -> (paid: Bool, fee: Int) }
+         operation checkout(amount: Decimal(2)) -> Int {
+             fails Empty when amount == 0
+             bank.charge(amount)
+             return 1
+         }",
+    );
+    let mut it = project.python(
+        "
+class Empty(Exception): pass
+class It:
+    def __init__(self, bank): self.bank = bank
+    def checkout(self, amount):
+        if not amount: raise Empty
+        paid, fee = self.bank.charge(amount)
+        return fee",
+    );
+    it.script.answers.push_back("3");
+    assert_eq!(it.call("checkout(1.5)"), "3");
+    assert_eq!(it.script.heard, ["bank.charge(1.50)"]);
+    assert_eq!(it.call("checkout(0)"), "fails Empty");
+    let interface = reqwright_harness::python_interface(&project.model, &project.sizes);
+    assert_has(&interface, "-> int:\n        \"\"\"Raises: EmptyError.");
+}
+
+#[test]
 fn a_command_calls_out_in_plain_json() {
     let project = Project::req(SENSOR);
     project.write(
