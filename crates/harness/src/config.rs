@@ -6,7 +6,6 @@ use std::fmt;
 use reqwright_model::{Actor, Members, Model, Operation, OperationKind, Role, Type, Value, VarId};
 use serde::{Deserialize, Serialize};
 
-use crate::binding::answering;
 use crate::error::{listed, suggest};
 use crate::{Codec, SetupError};
 
@@ -153,7 +152,6 @@ impl BindingConfig {
                 position(&table, "a parameter", name, &names(&operation.parameters))?;
             }
             config.check_kind(model, operation, &table)?;
-            let operation = answering(model, reqwright_model::OperationId(at as u32));
             for name in config.results.keys() {
                 position(&table, "a result", name, &names(&operation.results))?;
             }
@@ -195,7 +193,8 @@ impl BindingConfig {
 
 /// The variables that a reset could pass on.
 pub(crate) fn starting_variables(model: &Model) -> Vec<VarId> {
-    model.with_role(Role::Constant).chain(model.with_role(Role::State)).collect()
+    let variables = model.with_role(Role::Constant).chain(model.with_role(Role::State));
+    variables.filter(|&variable| !model.is_internal(variable)).collect()
 }
 
 /// The values of a type that have only a name, and so could stand for an outcome.

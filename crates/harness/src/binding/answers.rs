@@ -2,9 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use reqwright_model::{
-    Model, Operation, OperationId, OperationKind, Results, Type, Value, Variable,
-};
+use reqwright_model::{Model, Operation, Results, Type, Value, Variable};
 
 use crate::codec::{Decoder, Json, Shape, Spread};
 use crate::config::constants_of;
@@ -85,10 +83,10 @@ impl Expected<'_> {
 impl<'m> Answers<'m> {
     pub fn new(
         model: &'m Model,
-        id: OperationId,
+        operation: &Operation,
         config: &BindingConfig,
     ) -> Result<Self, SetupError> {
-        let (own, operation) = (config.operation(&model[id]), answering(model, id));
+        let own = config.operation(operation);
         let (mut outcome, mut results) = (None, Vec::new());
         for variable in operation.results.iter().map(|&id| &model[id]) {
             let field = own.results.get(&variable.name).unwrap_or(&variable.name).clone();
@@ -107,11 +105,11 @@ impl<'m> Answers<'m> {
             let configured = configured.find_map(|name| expected.position(name));
             let is_usual = |name: &str| alike(name, "ok") || alike(name, "success");
             let usual: Vec<_> = (0..members.len()).filter(|&at| is_usual(&members[at].0)).collect();
-            if configured.is_none() && usual.len() > 1 && model[id].is_by_test() {
+            if configured.is_none() && usual.len() > 1 && operation.is_by_test() {
                 return Err(SetupError::new(format!(
                     "a normal return from `{}` could be any of {}; set `bindings.normal_outcome` \
                      in reqwright.toml",
-                    model[id].name,
+                    operation.name,
                     listed(usual.iter().map(|&at| members[at].0.as_str()))
                 )));
             }
@@ -234,12 +232,6 @@ impl<'m> Answers<'m> {
         only(found.iter().copied())
             .or_else(|| only(found.into_iter().filter(|&(at, _)| is_outcome(at))))
     }
-}
-
-/// What has the results of a call: the operation, or its return if its body interacts.
-pub fn answering(model: &Model, id: OperationId) -> &Operation {
-    let mut operations = model.operations.iter();
-    operations.find(|it| it.kind == OperationKind::Return(Some(id))).unwrap_or(&model[id])
 }
 
 /// How many levels a value of the type may have.

@@ -16,7 +16,7 @@ mod routes;
 mod standin;
 mod variants;
 
-pub use answers::{Answers, answering, depth};
+pub use answers::{Answers, depth};
 pub use arguments::{Slot, Slots};
 pub use clock::{count_of, milliseconds_in};
 pub use constructor::Constructor;

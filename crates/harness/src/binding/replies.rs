@@ -8,7 +8,7 @@ use super::{Dialect, Writer};
 use crate::config::{OperationConfig, constants_of};
 use crate::constants::errors;
 use crate::description::{Hint, Scalar};
-use crate::names::{stem, words};
+use crate::names::{alike, mentions, stem, words};
 use crate::protocol::Answer;
 use crate::{SetupError, error};
 
@@ -103,12 +103,15 @@ impl<'m> Replies<'m> {
         let (whole, wanted) = (roots(name, &[]), roots(name, &context));
         let rank = |class: &str| {
             let own = roots(class, &context);
-            let names_actor = own != roots(class, &[]);
-            if own == wanted || roots(class, &[]) == whole {
-                return Some(u8::from(!names_actor));
-            }
-            // `SensorError`, if a sensor has only one way to go wrong.
-            (is_lone && names_actor && matches!(&*own, "" | "fail" | "fault")).then_some(2)
+            let names_source = self.operation.name.split('.').any(|part| mentions(class, part));
+            let signs = [
+                alike(stem(class), stem(name)),
+                names_source && own == wanted,
+                roots(class, &[]) == whole,
+                // `SensorError`, if a sensor has only one way to go wrong.
+                names_source && is_lone && matches!(&*own, "" | "fail" | "fault"),
+            ];
+            signs.iter().position(|&holds| holds)
         };
         let exceptions = writer.surroundings.exceptions.iter();
         let ranked = exceptions.filter_map(|exception| Some((rank(&exception.0)?, exception)));

@@ -47,7 +47,7 @@ impl<'m> Routes<'m> {
             };
             rows.extend(row);
         }
-        let answers = model.operation_ids().map(|id| Answers::new(model, id, offered.config));
+        let answers = model.operations.iter().map(|it| Answers::new(model, it, offered.config));
         Ok(Self { methods, answers: answers.collect::<Result<_, _>>()?, follows_clock, rows })
     }
 }

@@ -9,7 +9,7 @@ use reqwright_model::{
     ActorId, Model, OperationId, OperationKind, Role, Type, Value, VarId, Variable,
 };
 
-use crate::binding::{answering, keys_of, operations_of, request_that_reads};
+use crate::binding::{keys_of, operations_of, request_that_reads};
 use crate::constants::{Constants, equations, errors};
 use crate::names::{alike, stem};
 use names::{Scope, class_case, docstring, quoted, recased, snake_case};
@@ -65,7 +65,7 @@ impl Module<'_> {
     }
 
     fn results(&self, id: OperationId) -> &[VarId] {
-        let operation = answering(self.model, id);
+        let operation = &self.model[id];
         &operation.results[usize::from(operation.can_fail)..]
     }
 

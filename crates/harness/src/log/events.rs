@@ -2,7 +2,7 @@
 
 use reqwright_model::{Call, Model, OperationId, Results, Value, VarId, Variable};
 
-use crate::binding::{Answers, answering};
+use crate::binding::Answers;
 use crate::codec::{Decoder, Entries, Json, LogNames, repeated_key};
 use crate::error::{excerpt, listed};
 use crate::names::{Ambiguous, alike, find, find_beside};
@@ -56,11 +56,12 @@ impl<'m> Events<'m> {
                 Field { name: renamed.unwrap_or(&variable.name).clone(), variable }
             };
             let parameters: Vec<_> = operation.parameters.iter().map(field).collect();
-            let answered = answering(model, id);
-            let (outcome, results) = answered.results.split_at(usize::from(answered.can_fail));
+            let (outcome, results) = operation.results.split_at(usize::from(operation.can_fail));
             let results: Vec<_> = results.iter().map(field).collect();
             let outcome = match outcome {
-                &[it] => Some((Answers::new(model, id, config)?, Value::blank(&model[it].ty))),
+                &[it] => {
+                    Some((Answers::new(model, operation, config)?, Value::blank(&model[it].ty)))
+                }
                 _ => None,
             };
             let is_free = |name| !parameters.iter().chain(&results).any(|f| alike(&f.name, name));

@@ -86,7 +86,8 @@ impl Process {
                         if matches!(answer, Answer::Abort { .. }) {
                             let used = started.elapsed().saturating_sub(actors.thinking());
                             aborts += 1;
-                            let grace = if aborts < UNWINDING.1 { UNWINDING.0 } else { Duration::ZERO };
+                            let grace =
+                                if aborts < UNWINDING.1 { UNWINDING.0 } else { Duration::ZERO };
                             timeout = timeout.min(used + grace);
                         }
                     }

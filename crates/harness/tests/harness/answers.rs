@@ -53,6 +53,24 @@ class StuckSensorError(Exception):\n def __init__(self, why, code): pass";
 }
 
 #[test]
+fn another_actors_exception_is_not_taken() {
+    for error in ["LogbookError", "Full"] {
+        let project = Project::req(&format!(
+            "actor logbook {{ request sensor_failed() fails {error} }}\noperation run()"
+        ));
+        let it = project.python(
+            "
+class SensorError(Exception): pass
+class LogbookError(Exception): pass
+class It:
+    def __init__(self, logbook, control=None): assert control is None
+    def run(self): pass",
+        );
+        assert_has(&it.row("logbook.sensor_failed"), "raises `LogbookError`");
+    }
+}
+
+#[test]
 fn the_project_is_searched_beyond_the_file() {
     let project = Project::req(SENSOR);
     project.write("faults.py", "class FailedError(Exception): pass");
