@@ -4,7 +4,10 @@
 use std::str::FromStr;
 
 use hashbrown::HashMap;
-use reqwright_model::{MarkId, MarkKind, Model, RequirementId, Sources, Span, nearest_name};
+use reqwright_model::{
+    Interaction, MarkId, MarkKind, Model, RequirementId, RequirementKind, Sources, Span, Stmt,
+    nearest_name,
+};
 
 use crate::{Phase, Plan};
 
@@ -14,17 +17,36 @@ pub enum Criterion {
     Requirements,
     /// Each outcome of each decision.
     Decision,
+    /// Each outcome of each part of a scenario's compound conditions.
+    Condition,
+    /// Both sides of the boundary of each comparison in a scenario's conditions.
+    Boundary,
     Operation,
 }
 
 impl Criterion {
-    pub const ALL: [Criterion; 3] =
-        [Criterion::Requirements, Criterion::Decision, Criterion::Operation];
+    pub const ALL: [Criterion; 5] = [
+        Criterion::Requirements,
+        Criterion::Decision,
+        Criterion::Condition,
+        Criterion::Boundary,
+        Criterion::Operation,
+    ];
+
+    /// What a suite covers unless the user says otherwise.
+    pub fn defaults(model: &Model) -> Vec<Criterion> {
+        let is_default = |&it: &Criterion| {
+            it != Criterion::Boundary && (it != Criterion::Condition || model.is_scripted())
+        };
+        Criterion::ALL.into_iter().filter(is_default).collect()
+    }
 
     pub fn name(self) -> &'static str {
         match self {
             Criterion::Requirements => "requirements",
             Criterion::Decision => "decision",
+            Criterion::Condition => "condition",
+            Criterion::Boundary => "boundary",
             Criterion::Operation => "operation",
         }
     }
@@ -35,7 +57,11 @@ impl FromStr for Criterion {
 
     fn from_str(text: &str) -> Result<Self, String> {
         let name = text.trim().to_lowercase();
-        let stem = name.trim_start_matches("all-").trim_end_matches('s');
+        let stem = match name.trim_start_matches("all-").trim_end_matches('s') {
+            "branch" | "branche" => "decision",
+            "boundarie" => "boundary",
+            stem => stem,
+        };
         let names = Criterion::ALL.map(Criterion::name);
         Criterion::ALL
             .into_iter()
@@ -97,7 +123,9 @@ pub fn objectives(model: &Model, sources: &Sources, criteria: &[Criterion]) -> V
     let mut objectives: Vec<_> = chosen
         .flat_map(|criterion| match criterion {
             Criterion::Requirements => of_requirements(model),
-            Criterion::Decision => of_decisions(model, sources),
+            Criterion::Decision | Criterion::Condition | Criterion::Boundary => {
+                of_decisions(model, sources, criterion)
+            }
             Criterion::Operation => of_operations(model),
         })
         .collect();
@@ -112,7 +140,12 @@ pub fn objectives(model: &Model, sources: &Sources, criteria: &[Criterion]) -> V
 }
 
 fn place(model: &Model, mark: MarkId) -> &str {
-    model[mark].operation.map_or("INITIALISATION", |operation| &model[operation].name)
+    let scenario = model[mark].scenario.map(|scenario| model[scenario].name.as_str());
+    model[mark]
+        .operation
+        .map(|operation| model[operation].name.as_str())
+        .or(scenario)
+        .unwrap_or("INITIALISATION")
 }
 
 fn of_requirements(model: &Model) -> Vec<Objective> {
@@ -133,7 +166,9 @@ fn of_requirements(model: &Model) -> Vec<Objective> {
         );
     }
     let objectives = model.requirements.iter().zip(rules).flat_map(|(requirement, mut rules)| {
-        rules.extend(rules.is_empty().then_some((Rule::Untraced, requirement.span)));
+        let has_parts = matches!(requirement.kind, RequirementKind::Goal(Some(_)));
+        rules
+            .extend((rules.is_empty() && !has_parts).then_some((Rule::Untraced, requirement.span)));
         let description = [requirement.id.as_str(), &requirement.text]
             .join(if requirement.text.is_empty() { "" } else { ": " });
         rules.into_iter().map(move |(rule, span)| Objective {
@@ -148,34 +183,58 @@ fn of_requirements(model: &Model) -> Vec<Objective> {
 
 /// What it means for a step to hit a mark, in words.
 pub fn describe_mark(model: &Model, sources: &Sources, mark: MarkId) -> String {
-    let place = place(model, mark);
+    let (place, span) = (place(model, mark), model[mark].span);
+    let line = sources.position(span).line;
+    let within = |what: &str| format!("in `{place}`, `{}` {what}", sources.quote(span));
     match &model[mark].kind {
+        MarkKind::Body if model[mark].scenario.is_some() => format!("`{place}` runs"),
         MarkKind::Body => format!("`{place}` is called"),
         MarkKind::Branch { condition, outcome, .. } => {
             format!("in `{place}`, `{}` is {outcome}", sources.quote(*condition))
         }
+        MarkKind::Alternative(index) if model.is_in_script(mark) => {
+            format!("`{place}` takes alternative {}, on line {line}", index + 1)
+        }
         MarkKind::Alternative(index) => format!("`{place}` takes alternative {}", index + 1),
-        MarkKind::Tag(_) => {
-            format!("`{place}` gets to line {}", sources.position(model[mark].span).line)
-        }
+        MarkKind::Tag(_) => format!("`{place}` gets to line {line}"),
         MarkKind::Write(variable) => {
-            format!(
-                "`{place}` sets `{}` on line {}",
-                model[*variable].name,
-                sources.position(model[mark].span).line
-            )
+            format!("`{place}` sets `{}` on line {line}", model[*variable].name)
         }
-        _ => unimplemented!(),
+        MarkKind::Check => format!("`{place}` passes the check on line {line}"),
+        MarkKind::Violation => format!("`{place}` is violated on line {line}"),
+        MarkKind::Step(_) | MarkKind::Internal(_) => within("happens"),
+        MarkKind::Rounds(1) => format!("`{place}` repeats line {line} once"),
+        MarkKind::Rounds(count) => format!("`{place}` repeats line {line} {count} times"),
+        MarkKind::Condition(outcome) => within(&format!("is {outcome}")),
+        MarkKind::Boundary(0) => within("has equal sides"),
+        MarkKind::Boundary(excess) => within(&format!("is only just {}", *excess < 0)),
     }
 }
 
-fn of_decisions(model: &Model, sources: &Sources) -> Vec<Objective> {
+fn of_decisions(model: &Model, sources: &Sources, criterion: Criterion) -> Vec<Objective> {
+    // Without its trigger, a scenario could cover every branch and never be broken off.
+    let triggers = model.scripts().flat_map(Stmt::descendants).filter_map(|part| {
+        match part.as_interaction()? {
+            Interaction::Interrupt { trigger, .. } => Some(trigger.mark),
+            _ => None,
+        }
+    });
+    let triggers: Vec<_> = triggers.collect();
     let objective = |mark: MarkId| {
-        let (span, outcome) = match model[mark].kind {
-            MarkKind::Branch { condition, outcome, .. } => (condition, outcome.to_string()),
-            MarkKind::Alternative(index) => {
-                (model[mark].span, format!("alternative-{}", index + 1))
+        use {Criterion::*, MarkKind as Kind};
+        let own = model[mark].span;
+        let (span, outcome) = match (criterion, &model[mark].kind) {
+            (Decision, &Kind::Branch { condition, outcome, .. }) => {
+                (condition, outcome.to_string())
             }
+            (Decision, Kind::Alternative(index)) => (own, format!("alternative-{}", index + 1)),
+            (Decision, Kind::Rounds(count)) => (own, format!("rounds-{count}")),
+            (Decision, Kind::Step(_)) if triggers.contains(&mark) => {
+                (own, "interrupted".to_owned())
+            }
+            (Condition, Kind::Condition(outcome)) => (own, format!("part-{outcome}")),
+            (Boundary, Kind::Boundary(0)) => (own, "at-boundary".to_owned()),
+            (Boundary, Kind::Boundary(_)) => (own, "beside-boundary".to_owned()),
             _ => return None,
         };
         let id = format!("{}:{}:{outcome}", place(model, mark), sources.position(span).line);

@@ -43,6 +43,8 @@ pub struct Plan {
     pub steps: Vec<PlannedStep>,
     /// No way back to the start was found.
     pub ends_with_reset: bool,
+    /// It ends while a scenario is running, since it found no end to that.
+    pub ends_in_scenario: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -81,9 +83,9 @@ impl Suite {
 }
 
 pub struct Generator<'m> {
-    machine: &'m Machine<'m>,
-    survey: &'m Survey,
-    stepper: Stepper<'m>,
+    pub(crate) machine: &'m Machine<'m>,
+    pub(crate) survey: &'m Survey,
+    pub(crate) stepper: Stepper<'m>,
     /// States from which no way was found back to the start that comes with them.
     no_way_back: HashSet<(State, State)>,
     /// Searches for a way back that may still hit their limit.
@@ -108,6 +110,9 @@ impl<'m> Generator<'m> {
     /// uncovered, the farthest first, since its route may cover the nearer ones.
     pub fn suite(&mut self, objectives: &[Objective]) -> Suite {
         let survey = self.survey;
+        if self.machine.model.is_scripted() {
+            return Suite { tests: self.scripted_suite(objectives) };
+        }
         let routed = objectives.iter().enumerate().filter_map(|(at, objective)| {
             let mark = objective.mark()?;
             Some((at, mark, survey.route(mark)?))
@@ -141,7 +146,7 @@ impl<'m> Generator<'m> {
 
     /// A test whose body is the last step of the route.
     pub fn plan(&mut self, goal: Option<MarkId>, route: &Route) -> Plan {
-        let observation = self.observation(goal, route);
+        let (machine, observation) = (self.machine, self.observation(goal, route));
         let end = observation.last().map_or(route.end(), |step| &step.next);
         let postamble = self.way_back(end, &route.start, LONG_POSTAMBLE.max(route.steps.len() * 2));
         let (preamble, body) = route.steps.split_at(route.steps.len().saturating_sub(1));
@@ -151,12 +156,6 @@ impl<'m> Generator<'m> {
             (Phase::Observation, &observation),
             (Phase::Postamble, postamble.as_deref().unwrap_or_default()),
         ];
-        let planned = |phase, step: &Step| PlannedStep {
-            phase,
-            call: self.machine.call(step),
-            results: self.machine.results(step),
-            marks: BTreeSet::from_iter(step.marks.iter().copied()).into_iter().collect(),
-        };
         let ways = self
             .survey
             .initial
@@ -170,9 +169,12 @@ impl<'m> Generator<'m> {
             start_marks: start_marks.cloned().unwrap_or_default(),
             steps: parts
                 .iter()
-                .flat_map(|&(phase, steps)| steps.iter().map(move |step| planned(phase, step)))
+                .flat_map(|&(phase, steps)| {
+                    steps.iter().map(move |step| planned(machine, phase, step))
+                })
                 .collect(),
             ends_with_reset: postamble.is_none(),
+            ends_in_scenario: false,
         }
     }
 
@@ -248,5 +250,14 @@ impl<'m> Generator<'m> {
             Err(_) => self.patience = self.patience.saturating_sub(1),
         }
         None
+    }
+}
+
+pub(crate) fn planned(machine: &Machine, phase: Phase, step: &Step) -> PlannedStep {
+    PlannedStep {
+        phase,
+        call: machine.call(step),
+        results: machine.results(step),
+        marks: BTreeSet::from_iter(step.marks.iter().copied()).into_iter().collect(),
     }
 }

@@ -8,6 +8,7 @@ use hashbrown::HashMap;
 use reqwright_engine::{Exploration, Limit, Machine, State, Step, Trouble};
 use reqwright_model::{MarkId, MarkKind, VarId};
 
+use crate::rehearsal::{Rehearsal, rehearse};
 use crate::wander::shorten;
 use crate::{BREADTH, Bounds, Route, Tree, Wanderer, search};
 
@@ -21,7 +22,8 @@ const MAX_DONORS: usize = 4;
 #[derive(Clone, Debug)]
 pub enum Reach {
     Found {
-        /// Its last step hits the mark. It has no steps for a mark of the initialisation.
+        /// Its last step hits the mark. It has no steps for a mark of the initialisation, or in a
+        /// scripted model.
         route: Route,
         /// Whether the last call hits the mark whatever the implementation chooses.
         forced: bool,
@@ -42,6 +44,10 @@ pub struct Survey {
     reach: Vec<Option<Reach>>,
     /// For each variable, a few reachable states that give it different values.
     donors: HashMap<VarId, Vec<State>>,
+    /// For a scripted model: runs that together hit each mark that was found.
+    pub(crate) rehearsals: Vec<Rehearsal>,
+    /// The marks that types and conditions rule out, whatever the reachable states are.
+    pub impossible: BTreeSet<MarkId>,
 }
 
 impl Survey {
@@ -67,10 +73,14 @@ impl Survey {
             let is_write = |&id: &MarkId| matches!(model[id].kind, MarkKind::Write(_));
             explored.reached[model.enclosing(mark).find(|id| !is_write(id)).unwrap_or(mark).index()]
         };
+        let impossible = machine.impossible_marks();
         for mark in model.mark_ids() {
             let settled = match &initial_doubt {
+                _ if impossible.contains(&mark) || model[mark].kind == MarkKind::Violation => {
+                    Reach::Infeasible
+                }
                 _ if explored.limits.is_empty() && !was_reached(mark) => Reach::Infeasible,
-                _ if model[mark].operation.is_some() => continue,
+                _ if !model[mark].is_initial() => continue,
                 Some(doubt) => Reach::Unknown(Limit::Trouble(doubt.clone())),
                 None => Reach::Infeasible,
             };
@@ -82,26 +92,13 @@ impl Survey {
             visible: model.visible_variables(),
             reach,
             donors: HashMap::new(),
+            rehearsals: Vec::new(),
+            impossible,
         };
-
-        // Where the explorer ran out of room, a search that goes the same way is of no use.
-        let is_roomy = explored.limits.iter().all(|limit| matches!(limit, Limit::Trouble(_)));
-        let promising: Vec<_> =
-            model.mark_ids().map(|mark| is_roomy || was_reached(mark)).collect();
-        let is_missing = |survey: &Survey| {
-            survey.reach.iter().zip(&promising).any(|(reach, &hope)| hope && reach.is_none())
+        let ending = match model.is_scripted() {
+            true => Some(survey.rehearse(machine, bounds, progress)),
+            false => survey.search(machine, explored, &was_reached, bounds, progress),
         };
-        let mut ending = survey.look(machine, BREADTH, bounds, &promising, progress);
-        let was_sampled = ending.is_some() || survey.initial.len() > BREADTH as usize;
-        if was_sampled && is_missing(&survey) {
-            survey.dive(machine, bounds, progress);
-        }
-        if was_sampled && is_missing(&survey) {
-            ending = survey.look(machine, FULL_BREADTH, bounds, &promising, progress);
-        } else if !is_roomy {
-            survey.dive(machine, bounds, progress);
-        }
-        let ending = ending.or(explored.limits.last().filter(|_| !is_roomy).cloned());
         let ending = ending.or(survey.initial_doubt.clone().map(Limit::Trouble));
         let rest = ending.map_or(Reach::Infeasible, Reach::Unknown);
         survey
@@ -110,6 +107,68 @@ impl Survey {
             .filter(|reach| reach.is_none())
             .for_each(|reach| *reach = Some(rest.clone()));
         survey
+    }
+
+    /// Gives the limit that leaves the other marks unknown.
+    fn rehearse(
+        &mut self,
+        machine: &Machine,
+        bounds: Bounds,
+        progress: &mut dyn FnMut(usize),
+    ) -> Limit {
+        let (model, starts): (_, Vec<_>) = (machine.model, self.starts().collect());
+        let mut has_effect = vec![false; model.marks.len()];
+        let wanted = self.reach.iter().map(Option::is_none).collect();
+        let mut note = |from: &State, step: &Step| {
+            self.note_donor(machine, from, step);
+            for &mark in &step.marks {
+                has_effect[mark.index()] =
+                    has_effect[mark.index()] || is_effective(machine, from, step, mark);
+            }
+        };
+        self.rehearsals = rehearse(machine, &starts, wanted, bounds, &mut note, progress);
+        let avoidable = model.avoidable_marks();
+        for run in &self.rehearsals {
+            for &(_, mark) in &run.marks {
+                self.reach[mark.index()].get_or_insert_with(|| Reach::Found {
+                    route: Route { start: run.route.start.clone(), steps: Vec::new() },
+                    forced: !avoidable.contains(&mark),
+                    effective: has_effect[mark.index()],
+                });
+            }
+        }
+        Limit::Effort
+    }
+
+    /// Gives the limit that leaves the other marks unknown, if there is one.
+    fn search(
+        &mut self,
+        machine: &Machine,
+        explored: &Exploration,
+        was_reached: &dyn Fn(MarkId) -> bool,
+        bounds: Bounds,
+        progress: &mut dyn FnMut(usize),
+    ) -> Option<Limit> {
+        let model = machine.model;
+
+        // Where the explorer ran out of room, a search that goes the same way is of no use.
+        let is_roomy = explored.limits.iter().all(|limit| matches!(limit, Limit::Trouble(_)));
+        let promising: Vec<_> =
+            model.mark_ids().map(|mark| is_roomy || was_reached(mark)).collect();
+        let is_missing = |survey: &Survey| {
+            survey.reach.iter().zip(&promising).any(|(reach, &hope)| hope && reach.is_none())
+        };
+        let mut ending = self.look(machine, BREADTH, bounds, &promising, progress);
+        let was_sampled = ending.is_some() || self.initial.len() > BREADTH as usize;
+        if was_sampled && is_missing(self) {
+            self.dive(machine, bounds, progress);
+        }
+        if was_sampled && is_missing(self) {
+            ending = self.look(machine, FULL_BREADTH, bounds, &promising, progress);
+        } else if !is_roomy {
+            self.dive(machine, bounds, progress);
+        }
+        ending.or(explored.limits.last().filter(|_| !is_roomy).cloned())
     }
 
     pub fn reach(&self, mark: MarkId) -> &Reach {
@@ -245,7 +304,8 @@ impl Survey {
     }
 
     fn note_donor(&mut self, machine: &Machine, before: &State, step: &Step) {
-        for &variable in &machine.model[step.operation].writes {
+        let written = step.marks.iter().filter_map(|&mark| machine.model.state_write(mark));
+        for variable in machine.model[step.operation].writes.iter().copied().chain(written) {
             let donors = self.donors.entry(variable).or_default();
             for state in [before, &step.next] {
                 if donors.len() < MAX_DONORS

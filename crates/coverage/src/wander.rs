@@ -55,7 +55,8 @@ impl<'m> Wanderer<'m> {
             let mut own = Vec::new();
             let is_sampled = self.stepper.steps_of(operation, state, &mut own).is_some();
             if is_sampled && self.random.u8(..4) == 0 {
-                own = self.at_a_boundary(state, &own).unwrap_or(own);
+                let near = boundary::between(&mut self.stepper, &mut self.random, state, &own);
+                own = if near.is_empty() { own } else { near };
             }
             enabled += usize::from(!own.is_empty());
             steps.append(&mut own);
@@ -64,16 +65,6 @@ impl<'m> Wanderer<'m> {
             }
         }
         steps
-    }
-
-    /// Steps on either side of a boundary between two of an operation's steps, if there is one.
-    fn at_a_boundary(&mut self, state: &State, steps: &[Step]) -> Option<Vec<Step>> {
-        let step = self.random.choice(steps)?;
-        let others: Vec<_> = steps.iter().filter(|other| other.marks != step.marks).collect();
-        let (other, at) =
-            (self.random.choice(others)?, self.random.choice(0..step.arguments().len())?);
-        Some(boundary::across(&mut self.stepper, state, step, other, at))
-            .filter(|steps| !steps.is_empty())
     }
 
     /// Draws from the steps until `take` takes one.

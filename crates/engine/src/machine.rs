@@ -48,6 +48,10 @@ impl Trouble {
         Some(Trouble { cause: problem.cause, span: problem.span, witness: witness.collect() })
     }
 
+    pub fn limit(why: &'static str, span: Span) -> Trouble {
+        Trouble { cause: Cause::Limit(why), span, witness: Vec::new() }
+    }
+
     pub fn is_fault(&self) -> bool {
         !matches!(self.cause, Cause::Limit(_))
     }

@@ -27,20 +27,27 @@ impl Model {
         sources
     }
 
-    /// The state variables that can influence a result, at once or after other steps.
+    /// The state variables that can influence a result or a scenario, at once or after other steps.
     pub fn visible_variables(&self) -> BTreeSet<VarId> {
         let results = self
             .operation_ids()
             .flat_map(|id| self[id].results.iter().map(move |&result| (id, result)));
+        let results = results.flat_map(|(operation, result)| self.sources_of(operation, result));
+        // All that a scenario reads bears on its steps, unless it only goes into another variable.
         let (mut pending, mut visible): (Vec<_>, _) = (results.collect(), BTreeSet::new());
-        while let Some((operation, target)) = pending.pop() {
-            for source in self
-                .sources_of(operation, target)
-                .into_iter()
-                .filter(|&source| visible.insert(source))
-            {
-                let writers = self.operation_ids().filter(|&id| self[id].writes.contains(&source));
-                pending.extend(writers.map(|id| (id, source)));
+        let is_write =
+            |it: &&Stmt| matches!(it.kind, StmtKind::Assign(id, _) if self[id].role == Role::State);
+        let (writes, others): (Vec<_>, Vec<_>) =
+            self.scripts().flat_map(Stmt::descendants).partition(is_write);
+        pending
+            .extend(others.into_iter().flat_map(Stmt::expressions).flat_map(Expr::free_variables));
+        while let Some(variable) = pending.pop() {
+            if self[variable].role == Role::State && visible.insert(variable) {
+                let writers =
+                    self.operation_ids().filter(|&id| self[id].writes.contains(&variable));
+                pending.extend(writers.flat_map(|id| self.sources_of(id, variable)));
+                let own = writes.iter().filter(|write| write.always_writes(variable));
+                pending.extend(own.flat_map(|write| write.reads()));
             }
         }
         visible

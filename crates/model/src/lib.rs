@@ -2,6 +2,7 @@
 //! [`check`] turns that into the typed [`Model`]. Nothing after it knows the notation.
 
 mod check;
+mod choice;
 mod diagnostic;
 mod event;
 mod expr;

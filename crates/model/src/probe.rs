@@ -13,6 +13,10 @@ fn not(predicate: &Expr) -> Expr {
 }
 
 impl Model {
+    pub fn is_probe(&self, mark: MarkId) -> bool {
+        matches!(self[mark].kind, MarkKind::Condition(_) | MarkKind::Boundary(_))
+    }
+
     pub(crate) fn add_probes(&mut self) {
         let mut found = Vec::new();
         for statement in self.scripts().flat_map(Stmt::descendants) {

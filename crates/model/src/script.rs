@@ -5,7 +5,8 @@ use std::collections::BTreeSet;
 
 use crate::{
     Deadline, Diagnostic, Expr, ExprKind, Interaction, MarkId, MarkKind, Model, Operation,
-    OperationId, OperationKind, Pattern, Role, Stmt, StmtKind, Type, Value, VarId, Variable,
+    OperationId, OperationKind, Pattern, Role, ScenarioId, Stmt, StmtKind, Type, Value, VarId,
+    Variable,
 };
 
 fn assign_blank(variable: VarId, ty: &Type, span: crate::Span) -> Stmt {
@@ -99,6 +100,21 @@ impl Model {
         self.steps_of(statement).map(|pattern| pattern.operation).collect()
     }
 
+    /// Each use of an episode, with the innermost mark around it.
+    pub fn episode_uses(&self) -> Vec<(MarkId, ScenarioId)> {
+        let (mut pending, mut uses): (Vec<_>, _) =
+            (self.scripts().map(|it| (it, None)).collect(), Vec::new());
+        while let Some((statement, outer)) = pending.pop() {
+            let mark =
+                if let StmtKind::Marked(mark, _) = statement.kind { Some(mark) } else { outer };
+            if let Some(&Interaction::Episode { scenario, .. }) = statement.as_interaction() {
+                uses.extend(mark.map(|mark| (mark, scenario)));
+            }
+            pending.extend(statement.children().into_iter().map(|child| (child, mark)));
+        }
+        uses
+    }
+
     /// The mark of a statement that is one outcome of a decision.
     pub fn decision_of(&self, outcome: &Stmt) -> Option<MarkId> {
         let StmtKind::Marked(mark, _) = outcome.kind else { return None };
@@ -171,42 +187,5 @@ impl Model {
             _ => None,
         };
         interactions.filter_map(misuse).collect()
-    }
-
-    /// The alternatives, and the counts of rounds, that the test's calls and answers select. The
-    /// others are for the system to choose.
-    pub fn choices_of_test(&self) -> BTreeSet<MarkId> {
-        let first = |body| self.steps_of(body).next();
-        let is_picky = |pattern: &Pattern| {
-            let operation = &self[pattern.operation];
-            let picks = |part: &&Expr| {
-                let is_plain_success =
-                    |it: &&Expr| matches!(it.kind, ExprKind::Literal(Value::Member(_, 0)));
-                let read = part.free_variables();
-                let mut results =
-                    operation.results.iter().enumerate().filter(|(_, id)| read.contains(id));
-                results.any(|(at, _)| {
-                    !(operation.can_fail && at == 0 && part.children().iter().any(is_plain_success))
-                })
-            };
-            operation.answers.is_some() && pattern.condition.conjuncts().iter().any(picks)
-        };
-        let mut marks = BTreeSet::new();
-        for statement in self.scripts().flat_map(Stmt::descendants) {
-            if let Some(Interaction::Repeat { body, rounds, .. }) = statement.as_interaction() {
-                marks.extend(rounds.iter().filter(|_| first(body).is_some_and(is_picky)));
-            } else if let StmtKind::Choice(alternatives) = &statement.kind
-                && let Some(firsts) = alternatives.iter().map(first).collect::<Option<Vec<_>>>()
-                && (firsts.iter().all(|it| self[it.operation].is_by_test())
-                    || (firsts.iter().all(|it| it.operation == firsts[0].operation)
-                        && firsts.iter().any(|it| is_picky(it))))
-            {
-                marks.extend(alternatives.iter().filter_map(|it| match it.kind {
-                    StmtKind::Marked(mark, _) => Some(mark),
-                    _ => None,
-                }));
-            }
-        }
-        marks
     }
 }

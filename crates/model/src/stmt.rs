@@ -100,6 +100,13 @@ impl Stmt {
         }
     }
 
+    pub fn mark(&self) -> Option<MarkId> {
+        match self.kind {
+            StmtKind::Marked(mark, _) => Some(mark),
+            _ => None,
+        }
+    }
+
     pub fn as_interaction(&self) -> Option<&Interaction> {
         match &self.kind {
             StmtKind::Interaction(interaction) => Some(interaction),

@@ -22,7 +22,7 @@ impl History {
     pub fn prune(&mut self) {
         for at in (1..self.layers.len()).rev() {
             let (earlier, later) = self.layers.split_at_mut(at);
-            if earlier[at - 1].len() > 1 {
+            if earlier[at - 1].len() > 1 && !later[0].is_empty() {
                 let alive: HashSet<_> =
                     later[0].iter().map(|transition| &transition.from).collect();
                 earlier[at - 1].retain(|transition| alive.contains(&transition.step.next));

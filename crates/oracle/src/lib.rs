@@ -5,24 +5,31 @@
 //! sample or to drop states, what it cannot accept is unknown.
 
 mod history;
+mod lapse;
 mod mismatch;
+mod tolerance;
 
-use hashbrown::HashSet;
+use std::collections::BTreeSet;
+
+use hashbrown::{HashMap, HashSet};
 use reqwright_engine::{Cause, Machine, State, Step, Stepper, Trouble};
-use reqwright_model::{Call, Claim, OperationId, Span, Value};
+use reqwright_model::{Call, Claim, MarkId, Model, OperationId, Span, Value};
 
 pub use history::{History, Transition, common_marks};
+pub use lapse::{Lapse, around, due, has_traced, owed_by, places_of};
 pub use mismatch::{bearing_on, differing_results, nearest};
+use tolerance::{has_real, within_tolerance};
 
 const MAX_CANDIDATES: usize = 100_000;
 /// How many values of a choice are tried to see whether a call is permitted, or to say what was
 /// expected.
 const GLANCE_BREADTH: u64 = 64;
+const GLIMPSE_BREADTH: u64 = 8;
 
 #[derive(Clone, Debug)]
 pub enum Verdict {
     Accepted,
-    /// The call breaks its precondition. No state has changed.
+    /// The call breaks its precondition, or no scenario expects it. No state has changed.
     Refused,
     /// The model allows the call, but not these results. It may have taken effect as the model
     /// says, or not at all, so that one wrong answer does not make all later ones wrong.
@@ -34,11 +41,17 @@ pub enum Verdict {
 pub struct Oracle<'m> {
     exact: Stepper<'m>,
     glance: Stepper<'m>,
+    /// Finds some of the steps that scenarios expect.
+    glimpse: Stepper<'m>,
     candidates: Vec<State>,
     /// Why there may be more candidates.
     doubt: Option<Trouble>,
+    misuses: BTreeSet<MarkId>,
     last: Vec<Transition>,
     steps: Vec<Step>,
+    /// A decision of a scenario, by its first mark, that may go either way. It tests a guess at what
+    /// the implementation has got wrong.
+    pub doubted: Option<MarkId>,
 }
 
 impl<'m> Oracle<'m> {
@@ -49,8 +62,11 @@ impl<'m> Oracle<'m> {
             glance,
             candidates: Vec::new(),
             doubt: None,
+            misuses: machine.model.misuses(),
+            glimpse: machine.stepper().sampling(GLIMPSE_BREADTH).in_one_order(),
             last: Vec::new(),
             steps: Vec::new(),
+            doubted: None,
         }
     }
 
@@ -61,6 +77,10 @@ impl<'m> Oracle<'m> {
         self.candidates.clear();
         self.candidates.extend(states);
         self.tidy(self.exact.machine.model.span);
+    }
+
+    pub fn model(&self) -> &'m Model {
+        self.exact.machine.model
     }
 
     /// The states that the system may be in.
@@ -78,19 +98,45 @@ impl<'m> Oracle<'m> {
         &self.last
     }
 
-    /// Whether the call meets its precondition in every state that the system may be in.
+    /// The rule that the last step has broken, however it is explained. The step has taken effect.
+    pub fn violation(&self) -> Option<MarkId> {
+        self.exact.machine.model.violation_in(&self.last.first()?.step.marks)
+    }
+
+    /// Whether the call meets its precondition in every state that the system may be in. Where
+    /// states differ only in how the scenarios go on, the call itself chooses among them.
     pub fn permits(&mut self, call: &Call) -> bool {
-        let Self { exact, glance, steps, .. } = self;
-        self.candidates.iter().all(|state| {
+        let Self { exact, glance, steps, misuses, .. } = self;
+        let machine = exact.machine;
+        let mut is_permitted = |state| {
             steps.clear();
             let trouble = glance.steps_for(call, &[], state, steps);
-            if steps.is_empty() && trouble.is_some() {
-                // A fault in the model is left for `observe` to report.
-                return exact.steps_for(call, &[], state, steps).is_some_and(|t| t.is_fault())
-                    || !steps.is_empty();
-            }
-            !steps.is_empty()
-        })
+            // A fault in the model is left for `observe` to report.
+            let is_faulty = steps.is_empty()
+                && trouble.is_some()
+                && exact.steps_for(call, &[], state, steps).is_some_and(|it| it.is_fault());
+            is_faulty
+                || steps.iter().any(|step| !step.marks.iter().any(|mark| misuses.contains(mark)))
+        };
+        if self.candidates.len() == 1 || !machine.model.is_scripted() {
+            return self.candidates.iter().all(is_permitted);
+        }
+        let mut by_data = HashMap::<_, bool>::new();
+        for state in &self.candidates {
+            let has_way = by_data.entry(machine.data(state)).or_default();
+            *has_way = *has_way || is_permitted(state);
+        }
+        by_data.into_values().all(|has_way| has_way)
+    }
+
+    /// Takes in a step if the model allows it, and otherwise changes nothing.
+    pub fn take(&mut self, call: &Call, results: &[Option<Value>]) -> bool {
+        let trouble = self.explain(call, results);
+        let is_allowed = !self.last.is_empty() && !trouble.as_ref().is_some_and(Trouble::is_fault);
+        if is_allowed {
+            self.advance(call, trouble);
+        }
+        is_allowed
     }
 
     /// The steps that the model allows for a call, whatever their results; a sample if they are
@@ -109,6 +155,32 @@ impl<'m> Oracle<'m> {
         let mut steps = Vec::new();
         self.glance.steps_for(call, &[], state, &mut steps);
         steps
+    }
+
+    /// Some of the steps that could come next, of each kind.
+    pub fn expected(&mut self) -> Vec<Transition> {
+        let mut ways = Vec::new();
+        for from in self.candidates.iter().take(GLANCE_BREADTH as usize) {
+            self.steps.clear();
+            self.glimpse.steps(from, &mut self.steps);
+            ways.extend(self.steps.drain(..).map(|step| Transition { from: from.clone(), step }));
+        }
+        ways
+    }
+
+    /// How a step with this verdict departs from the model, if it does. Then [`Self::last`] has what
+    /// the model allows instead.
+    pub fn lapse(&mut self, call: &Call, verdict: &Verdict) -> Option<Lapse> {
+        let operation = &self.exact.machine.model[call.operation];
+        match verdict {
+            Verdict::Accepted => self.violation().map(Lapse::Violation),
+            Verdict::Unknown(_) => None,
+            Verdict::Refused if !operation.is_by_test() => {
+                self.last = self.expected();
+                Some(if operation.is_return() { Lapse::Missing } else { Lapse::Unexpected })
+            }
+            Verdict::Refused | Verdict::Mismatch => Some(Lapse::Result),
+        }
     }
 
     /// Takes in that the operation may have been called, with arguments that were not seen.
@@ -161,10 +233,18 @@ impl<'m> Oracle<'m> {
         if let Some(open) = trouble.or_else(|| self.doubt.clone()) {
             return Verdict::Unknown(open);
         }
-        if results.iter().any(Option::is_some) {
-            self.observe_wrong(call)
+        if results.iter().all(Option::is_none) {
+            return Verdict::Refused;
+        }
+        let machine = self.exact.machine;
+        let allowed =
+            if results.iter().flatten().any(has_real) { self.allowed(call) } else { Vec::new() };
+        let exact =
+            allowed.iter().find_map(|way| within_tolerance(results, machine.results(&way.step)));
+        if exact.is_some_and(|exact| self.take(call, &exact)) {
+            Verdict::Accepted
         } else {
-            Verdict::Refused
+            self.observe_wrong(call)
         }
     }
 
@@ -177,12 +257,22 @@ impl<'m> Oracle<'m> {
             }
             self.steps.clear();
             let found = self.exact.steps_for(call, results, from, &mut self.steps);
+            if self.doubted.is_some() {
+                self.exact.contrary = self.doubted;
+                self.exact.steps_for(call, results, from, &mut self.steps);
+                self.exact.contrary = None;
+            }
             self.last
                 .extend(self.steps.drain(..).map(|step| Transition { from: from.clone(), step }));
             if found.as_ref().is_some_and(Trouble::is_fault) {
                 return found;
             }
             trouble = trouble.or(found);
+        }
+        let model = self.exact.machine.model;
+        let is_clean = |way: &Transition| model.violation_in(&way.step.marks).is_none();
+        if self.last.len() > 1 && self.last.iter().any(is_clean) {
+            self.last.retain(is_clean);
         }
         trouble
     }

@@ -32,7 +32,7 @@ impl Session<'_> {
             message: finding.message.clone(),
             location: self.project.location(finding.span),
             requirements: self.requirement_names(&finding.requirements),
-            steps: finding.steps.iter().map(|step| self.model_step(step, None)).collect(),
+            steps: self.model_steps(&finding.steps),
             state: finding.state.iter().flat_map(|state| self.machine.show_state(state)).collect(),
         };
         Exploration {
@@ -60,6 +60,7 @@ impl Session<'_> {
             Limit::FirstFinding => {
                 "it stopped at the first finding (`--keep-going` goes on)".to_owned()
             }
+            Limit::Effort => "the directed search gave up".to_owned(),
             Limit::Trouble(trouble) => self.describe(trouble),
         }
     }

@@ -11,6 +11,8 @@ use crate::{Conclusion, Progress, Session, StoredSuite, StoredTest, counted};
 
 /// How many transitions a search for tests may take for each state that it is allowed.
 const TRANSITIONS_PER_STATE: u64 = 25;
+/// Tests for a scripted model do not come from exploring it, which is slow and seldom ends.
+const STATES_PER_SCRIPTED_TRANSITION: u64 = 25;
 
 impl StoredSuite {
     pub fn conclusion(&self) -> Conclusion {
@@ -47,6 +49,7 @@ impl Session<'_> {
         progress: Progress,
     ) -> StoredSuite {
         let (mut explored, survey) = self.survey(limits, progress);
+        let criteria = &self.criteria(criteria);
         let objectives = coverage::objectives(self.model, &self.project.sources, criteria);
         let suite = Generator::new(&self.machine, &survey, limits.max_time).suite(&objectives);
         explored.findings.retain(|finding| spoils_tests(finding.kind.name()));
@@ -56,18 +59,22 @@ impl Session<'_> {
                 .machine
                 .variables()
                 .iter()
+                .filter(|&&id| !self.model.is_internal(id))
                 .filter_map(|id| Some((id, self.machine.value(&plan.start, *id)?)))
                 .collect();
-            let step = |step: &coverage::PlannedStep| {
-                let results: Vec<_> = step.results.iter().cloned().map(Some).collect();
-                self.step(&step.call, &results, Some(phase(step.phase)))
-            };
+            let steps = plan.steps.iter().map(|step| {
+                (
+                    &step.call,
+                    step.results.iter().cloned().map(Some).collect(),
+                    Some(phase(step.phase)),
+                )
+            });
             StoredTest {
                 id: test_id(index),
                 objective: objective.map(|objective| objective.id.clone()),
                 purpose: purpose(objective),
                 start: self.fields(start.iter().map(|(id, value)| (*id, value))),
-                steps: plan.steps.iter().map(step).collect(),
+                steps: self.steps(steps),
                 ends_with_reset: plan.ends_with_reset,
             }
         };
@@ -84,10 +91,18 @@ impl Session<'_> {
         }
     }
 
+    /// Those that were asked for, or with none those that suit the model.
+    pub(crate) fn criteria(&self, asked: &[Criterion]) -> Vec<Criterion> {
+        if asked.is_empty() { Criterion::defaults(self.model) } else { asked.to_vec() }
+    }
+
     /// Explores the model, and finds a route to each of its marks.
     pub(crate) fn survey(&self, limits: &Limits, progress: Progress) -> (Exploration, Survey) {
-        let max_transitions =
-            limits.max_states.saturating_mul(TRANSITIONS_PER_STATE).min(limits.max_transitions);
+        let max_transitions = match self.model.is_scripted() {
+            true => limits.max_states.div_ceil(STATES_PER_SCRIPTED_TRANSITION),
+            false => limits.max_states.saturating_mul(TRANSITIONS_PER_STATE),
+        };
+        let max_transitions = max_transitions.min(limits.max_transitions);
         let explored = self.run_explorer(
             &Limits { keep_going: true, max_transitions, ..limits.clone() },
             progress,
@@ -115,6 +130,15 @@ impl Session<'_> {
         let present = |objective: &Objective| {
             let (status, reason, tests) = match suite.status(objective, survey) {
                 Status::Covered(tests) => (ObjectiveStatus::Covered, None, tests),
+                Status::Infeasible
+                    if objective.mark().is_some_and(|it| survey.impossible.contains(&it)) =>
+                {
+                    (
+                        ObjectiveStatus::Infeasible,
+                        Some("the types and the conditions around it rule it out".to_owned()),
+                        Vec::new(),
+                    )
+                }
                 Status::Infeasible => {
                     (ObjectiveStatus::Infeasible, Some(self.by_exhaustion()), Vec::new())
                 }

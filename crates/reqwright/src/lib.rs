@@ -22,6 +22,7 @@ mod explore;
 mod generate;
 mod init;
 mod judge;
+mod lapse;
 mod project;
 mod session;
 mod simulate;

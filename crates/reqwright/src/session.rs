@@ -2,7 +2,9 @@
 
 use reqwright_engine::{Machine, Trouble};
 use reqwright_harness::Codec;
-use reqwright_model::{Call, Members, Model, RequirementId, Value, VarId};
+use reqwright_model::{
+    Call, Members, Model, OperationKind, RequirementId, RequirementKind, Spelling, Value, VarId,
+};
 use reqwright_oracle::{Transition, differing_results};
 use reqwright_report::{self as report, Phase};
 
@@ -61,8 +63,16 @@ impl<'p> Session<'p> {
         let carriers = self.model.carriers.iter().zip(self.machine.sizes());
         let deferred =
             carriers.filter(|(carrier, _)| matches!(carrier.members, Members::Deferred { .. }));
-        let assume = |(carrier, &size): (&reqwright_model::Carrier, &u32)| {
-            format!("the deferred set `{}` has {}", carrier.name, crate::counted(size, "element"))
+        let assume = |(carrier, &size): (&reqwright_model::Carrier, &u32)| match self.model.spelling
+        {
+            Spelling::Symbols => format!(
+                "the deferred set `{}` has {}",
+                carrier.name,
+                crate::counted(size, "element")
+            ),
+            Spelling::Words => {
+                format!("the type `{}` has {}", carrier.name, crate::counted(size, "value"))
+            }
         };
         deferred.map(assume).collect()
     }
@@ -95,7 +105,11 @@ impl<'p> Session<'p> {
             results: self.fields(seen),
             call: self.model.show_call(call),
             answer: self.model.show_results(call.operation, results),
-            outgoing: None,
+            outgoing: match operation.kind {
+                OperationKind::Request(_) => Some(report::Outgoing::Request),
+                OperationKind::Signal(_) => Some(report::Outgoing::Signal),
+                _ => None,
+            },
             phase,
         }
     }
@@ -107,6 +121,12 @@ impl<'p> Session<'p> {
     ) -> report::Step {
         let results: Vec<_> = self.machine.results(step).into_iter().map(Some).collect();
         self.step(&self.machine.call(step), &results, phase)
+    }
+
+    pub(crate) fn model_steps(&self, steps: &[reqwright_engine::Step]) -> Vec<report::Step> {
+        let calls: Vec<_> = steps.iter().map(|step| self.machine.call(step)).collect();
+        let results = |step| self.machine.results(step).into_iter().map(Some).collect();
+        self.steps(calls.iter().zip(steps).map(|(call, step)| (call, results(step), None)))
     }
 
     /// The distinct answers of the allowed steps, or the first few of them.
@@ -133,8 +153,9 @@ impl<'p> Session<'p> {
         let differing = differing_results(&self.machine, allowed, seen);
         let show = |results: Vec<Option<Value>>| {
             let named = self.model[call.operation].results.iter().zip(results);
-            let kept: Vec<_> =
-                named.map(|(id, value)| value.filter(|_| differing.contains(id))).collect();
+            // A refusal is shown alone, and a success with all that it gave.
+            let is_kept = |id| self.model[call.operation].can_fail || differing.contains(id);
+            let kept: Vec<_> = named.map(|(id, value)| value.filter(|_| is_kept(id))).collect();
             format!("`{}`", self.model.show_results(call.operation, &kept))
         };
         let mut expected = Vec::new();
@@ -156,7 +177,11 @@ impl<'p> Session<'p> {
     /// Their ids, once each, in the model's order.
     pub(crate) fn requirement_names(&self, requirements: &[RequirementId]) -> Vec<String> {
         let distinct = std::collections::BTreeSet::from_iter(requirements);
-        distinct.into_iter().map(|&id| self.model[id].id.clone()).collect()
+        let stated = distinct.into_iter().map(|&id| &self.model[id]);
+        stated
+            .filter(|it| !matches!(it.kind, RequirementKind::Scenario(_)))
+            .map(|it| it.id.clone())
+            .collect()
     }
 
     pub(crate) fn describe(&self, trouble: &Trouble) -> String {

@@ -95,6 +95,14 @@ impl Session<'_> {
                 test.id
             ))
         })?;
+        if self.model.is_scripted() {
+            let objective =
+                objectives.iter().position(|it| test.objective.as_ref() == Some(&it.id));
+            return Ok((
+                objective,
+                Plan { goal: objective.and_then(|at| objectives[at].mark()), ..plan },
+            ));
+        }
         let body = plan
             .steps
             .iter()
@@ -125,11 +133,12 @@ impl Session<'_> {
 
     fn fit(&self, test: &StoredTest, survey: &Survey) -> Result<Plan, String> {
         let (model, machine) = (self.model, &self.machine);
-        let values = self.decode(&test.start, machine.variables())?;
+        let own = Vec::from_iter(
+            machine.variables().iter().copied().filter(|&id| !model.is_internal(id)),
+        );
+        let values = self.decode(&test.start, &own)?;
         let is_start = |(state, _): &&(State, _)| {
-            machine
-                .variables()
-                .iter()
+            own.iter()
                 .zip(&values)
                 .all(|(&id, value)| machine.value(state, id).as_ref() == Some(value))
         };
@@ -142,39 +151,70 @@ impl Session<'_> {
         let mut oracle = reqwright_oracle::Oracle::new(machine);
         oracle.start([start.clone()], None);
         let (mut steps, mut history) = (Vec::new(), reqwright_oracle::History::default());
-        for step in &test.steps {
-            let operation = model.operation_ids().find(|&id| model[id].name == step.operation);
-            let operation =
-                operation.ok_or_else(|| format!("there is no operation `{}`", step.operation))?;
-            let call = Call {
-                operation,
-                arguments: self.decode(&step.arguments, &model[operation].parameters)?,
-            };
-            let results = self.decode(&step.results, &model[operation].results)?;
-            let seen: Vec<_> = results.iter().cloned().map(Some).collect();
-            if !matches!(oracle.observe(&call, &seen), reqwright_oracle::Verdict::Accepted) {
-                return Err(format!(
-                    "the model does not allow step {}, `{}`, as it is stored",
-                    steps.len() + 1,
-                    step.call
-                ));
-            }
-            history.layers.push(oracle.last().to_vec());
-            let phases = [Phase::Preamble, Phase::Body, Phase::Observation, Phase::Postamble];
-            let phase =
-                phases.into_iter().find(|&phase| Some(crate::generate::phase(phase)) == step.phase);
-            steps.push(PlannedStep {
-                phase: phase.unwrap_or(Phase::Preamble),
-                call,
-                results,
+        let mut open = None;
+        for (number, step) in (1..).zip(test.steps.iter().map(Some).chain([None])) {
+            let stored = step.map(|step| self.planned(step)).transpose()?;
+            let is_outgoing =
+                stored.as_ref().is_some_and(|it| !model[it.call.operation].is_by_test());
+            let returns = (model.is_scripted() && !is_outgoing).then(|| PlannedStep {
+                phase: Phase::Body,
+                call: Call { operation: model.return_from(open), arguments: Vec::new() },
+                results: Vec::new(),
                 marks: Vec::new(),
             });
+            open = stored.as_ref().filter(|_| !is_outgoing).map(|it| it.call.operation).or(open);
+            for planned in returns.into_iter().chain(stored) {
+                let is_early = model[planned.call.operation].body.interacts();
+                let seen: Vec<_> =
+                    planned.results.iter().filter(|_| !is_early).cloned().map(Some).collect();
+                if oracle.take(&planned.call, &seen) {
+                    history.layers.push(oracle.last().to_vec());
+                    steps.push(planned);
+                } else if let Some(step) = step {
+                    // A path that was saved by hand may end within a call.
+                    return Err(format!(
+                        "the model does not allow step {number}, `{}`, as it is stored",
+                        step.call
+                    ));
+                }
+            }
         }
         history.prune();
         for (step, ways) in steps.iter_mut().zip(&history.layers) {
             step.marks = ways.iter().flat_map(|way| way.step.marks.iter().copied()).collect();
             step.marks.sort();
         }
-        Ok(Plan { goal: None, start, start_marks, steps, ends_with_reset: test.ends_with_reset })
+        let ends_in_scenario = !oracle.candidates().iter().any(|state| machine.is_idle(state));
+        Ok(Plan {
+            goal: None,
+            start,
+            start_marks,
+            steps,
+            ends_with_reset: test.ends_with_reset,
+            ends_in_scenario,
+        })
+    }
+
+    fn planned(&self, step: &report::Step) -> Result<PlannedStep, String> {
+        let model = self.model;
+        let operation = model.operation_ids().find(|&id| model[id].name == step.operation);
+        let operation =
+            operation.ok_or_else(|| format!("there is no operation `{}`", step.operation))?;
+        let call = Call {
+            operation,
+            arguments: self.decode(&step.arguments, &model[operation].parameters)?,
+        };
+        let is_early = model[operation].body.interacts();
+        let results =
+            self.decode(&step.results, if is_early { &[] } else { &model[operation].results })?;
+        let phases = [Phase::Preamble, Phase::Body, Phase::Observation, Phase::Postamble];
+        let phase =
+            phases.into_iter().find(|&phase| Some(crate::generate::phase(phase)) == step.phase);
+        Ok(PlannedStep {
+            phase: phase.unwrap_or(Phase::Preamble),
+            call,
+            results,
+            marks: Vec::new(),
+        })
     }
 }

@@ -6,7 +6,7 @@
 
 use reqwright_coverage::{BREADTH, Reach, Survey, distinguish};
 use reqwright_engine::{Machine, State, Step};
-use reqwright_model::{MarkId, MarkKind, Model, VarId};
+use reqwright_model::{MarkId, MarkKind, Model, OperationId, VarId};
 use reqwright_oracle::{Oracle, Verdict};
 
 use crate::trial::Trial;
@@ -14,15 +14,20 @@ use crate::trial::Trial;
 /// How many calls after an assignment may show it, and how many tries each mark has in a trial.
 const HORIZON: usize = 256;
 const MAX_TRIES: u32 = 4;
+/// In a scripted model each call brings many steps. A mark in a scenario has so many tries in all.
+const SCRIPTED_HORIZON: usize = 4_096;
+const MAX_LONG_TRIES: u32 = 48;
 
 pub struct Evidence {
     hits: Vec<u64>,
     confirmed: Vec<bool>,
+    long_tries: Vec<u32>,
 }
 
 impl Evidence {
     pub(crate) fn new(model: &Model) -> Self {
-        Evidence { hits: vec![0; model.marks.len()], confirmed: vec![false; model.marks.len()] }
+        let count = model.marks.len();
+        Evidence { hits: vec![0; count], confirmed: vec![false; count], long_tries: vec![0; count] }
     }
 
     /// How many accepted steps are known to have passed the mark.
@@ -46,15 +51,19 @@ impl Evidence {
         let mut newly = Vec::new();
         let has_started = !(trial.exchanges.is_empty() && trial.ending.is_some());
         for exchange in
-            has_started.then_some(None).into_iter().chain((0..trial.accepted()).map(Some))
+            has_started.then_some(None).into_iter().chain((0..trial.settled(machine)).map(Some))
         {
             for mark in trial.marks(exchange) {
                 self.hits[mark.index()] += 1;
-                if self.is_confirmed(mark) || tries[mark.index()] >= MAX_TRIES {
+                if self.is_confirmed(mark)
+                    || tries[mark.index()] >= MAX_TRIES
+                    || self.long_tries[mark.index()] >= MAX_LONG_TRIES
+                {
                     continue;
                 }
                 let Some(confirms) = witness.confirms(exchange, mark) else { continue };
                 tries[mark.index()] += 1;
+                self.long_tries[mark.index()] += u32::from(machine.model.is_in_script(mark));
                 // What shows an effect also shows that the places around it were passed.
                 let is_effect = machine.model.state_write(mark).is_some();
                 let shown =
@@ -74,7 +83,9 @@ impl Evidence {
 /// Whether the mark is a tag with no assignment under it: it says that nothing happens.
 pub(crate) fn asks_for_no_change(model: &Model, mark: MarkId) -> bool {
     let is_write = |inner: MarkId| matches!(model[inner].kind, MarkKind::Write(_));
-    matches!(model[mark].kind, MarkKind::Tag(_)) && !model.within(mark).any(is_write)
+    matches!(model[mark].kind, MarkKind::Tag(_))
+        && !model.within(mark).any(is_write)
+        && !model.is_in_script(mark)
 }
 
 struct Witness<'w> {
@@ -87,7 +98,8 @@ struct Witness<'w> {
 impl Witness<'_> {
     /// The accepted exchanges after one, or after the initialisation.
     fn after(&self, exchange: Option<usize>) -> std::iter::Take<std::ops::Range<usize>> {
-        (exchange.map_or(0, |at| at + 1)..self.trial.accepted()).take(HORIZON)
+        let horizon = if self.machine.model.is_scripted() { SCRIPTED_HORIZON } else { HORIZON };
+        (exchange.map_or(0, |at| at + 1)..self.trial.accepted()).take(horizon)
     }
 
     /// The results of an exchange that were seen.
@@ -113,6 +125,16 @@ impl Witness<'_> {
         let model = self.machine.model;
         if let Some(variable) = model.state_write(mark) {
             return self.shows_write(exchange, mark, variable);
+        }
+        // The system was seen to do just what the scenario says, up to the end of the call.
+        let is_watched = |id: OperationId| {
+            !model[id].is_by_test()
+                || (!model.actors.is_empty()
+                    && model[id].writes.is_empty()
+                    && model[id].results.is_empty())
+        };
+        if model.is_in_script(mark) || model[mark].operation.is_some_and(is_watched) {
+            return Some(!matches!(model[mark].kind, MarkKind::Internal(_)));
         }
         let seen: Vec<_> = exchange.into_iter().flat_map(|at| self.seen(at)).collect();
         let is_seen = |mark: MarkId| matches!(model[mark].kind, MarkKind::Write(result) if seen.contains(&result));
@@ -193,7 +215,7 @@ impl Witness<'_> {
             let (exchange, layer) = (&self.trial.exchanges[at], &self.trial.history.layers[at]);
             if self.shadow.candidates().contains(&layer[0].from) {
                 return false;
-            } else if !self.shadow.permits(&exchange.call) {
+            } else if exchange.is_by_test && !self.shadow.permits(&exchange.call) {
                 let operation = exchange.call.operation;
                 if !model[operation].is_query() {
                     return false;
@@ -216,7 +238,8 @@ impl Witness<'_> {
                 continue;
             }
             match self.shadow.observe(&exchange.call, &exchange.results) {
-                Verdict::Accepted => {}
+                Verdict::Accepted if self.shadow.violation().is_none() => {}
+                Verdict::Accepted | Verdict::Refused => return !exchange.is_by_test,
                 verdict => return matches!(verdict, Verdict::Mismatch),
             }
         }

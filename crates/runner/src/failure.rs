@@ -1,13 +1,12 @@
 //! The distinct faults that a run has found.
 
-use reqwright_engine::State;
-use reqwright_model::{BreakdownKind, Call, MarkId, Model};
+use reqwright_model::{BreakdownKind, MarkId, Model};
 
 use crate::Evidence;
 use crate::blame::{Blame, blame};
 use crate::rig::{Rig, Watch};
 use crate::shrink::{Symptom, shrink};
-use crate::trial::{Ending, Trial, passes};
+use crate::trial::{Ending, Recording, Trial, passes};
 
 /// How often a failing sequence is tried again before it is said not to repeat.
 const REPEATS: usize = 3;
@@ -47,7 +46,11 @@ impl Failure {
         let on_the_way = self.trial.position_of(&other.blame.marks);
         let is_same =
             self.blame.marks == other.blame.marks && self.breakdown() == other.breakdown();
-        is_same || (spoils_state && on_the_way.is_some() && on_the_way < self.blamed_exchange())
+        is_same
+            || (spoils_state
+                && self.trial.exchanges.iter().all(|it| it.is_by_test)
+                && on_the_way.is_some()
+                && on_the_way < self.blamed_exchange())
     }
 
     fn breakdown(&self) -> Option<BreakdownKind> {
@@ -70,7 +73,7 @@ pub struct Faults {
     /// Each symptom that has been examined, and its failure.
     known: Vec<(Symptom, usize)>,
     /// The trials before the first deviation.
-    past: Vec<(State, Vec<Call>)>,
+    past: Vec<Recording>,
 }
 
 impl Faults {
@@ -83,7 +86,7 @@ impl Faults {
 
     pub fn remember(&mut self, trial: &Trial) {
         if self.known.is_empty() && !self.leaks_state {
-            self.past.push((trial.start.clone(), trial.calls()));
+            self.past.push(trial.full_recording());
         }
     }
 
@@ -91,12 +94,12 @@ impl Faults {
     pub fn hear(&mut self, rig: &mut Rig, trial: &Trial, test: Option<usize>) -> Hearing {
         let model = rig.machine.model;
         let (Some(symptom), Some(Ending::Deviation { after_calls, .. })) =
-            (Symptom::of(model, trial), &trial.ending)
+            (Symptom::of(rig.machine, trial), &trial.ending)
         else {
             unreachable!("only a trial that deviated is heard")
         };
         let is_alike = |(known, failure): &&(Symptom, usize)| {
-            (*known == symptom && self.failures[*failure].lies_on(trial))
+            (*known == symptom && (model.is_scripted() || self.failures[*failure].lies_on(trial)))
                 || (self.known.len() >= MAX_EXAMINED && known.operation == symptom.operation)
         };
         if let Some(&(_, failure)) = self.known.iter().find(is_alike) {
@@ -207,23 +210,21 @@ impl Faults {
     /// Whether the trial passes on a system that is loaded anew, and fails in just the same way
     /// after the earlier trials. If so, the system is loaded anew from now on.
     fn is_leak(&mut self, rig: &mut Rig, trial: &Trial, symptom: &Symptom) -> bool {
-        let (model, calls) = (rig.machine.model, trial.calls());
+        let (machine, recording) = (rig.machine, trial.full_recording());
         if self.past.is_empty()
             || symptom.breakdown == Some(BreakdownKind::Timeout)
             || !rig.implementation.isolate(true)
         {
             return false;
         }
-        let passes_alone = (0..REPEATS)
-            .all(|_| rig.replay(&trial.start, &calls, Watch::Never).deviation().is_none());
+        let passes_alone =
+            (0..REPEATS).all(|_| rig.play(&recording, Watch::Never).deviation().is_none());
         rig.begin(&trial.start);
         rig.implementation.isolate(false);
         let leaks = passes_alone && {
-            self.past
-                .iter()
-                .for_each(|(start, calls)| drop(rig.replay(start, calls, Watch::Never)));
-            let again = rig.replay(&trial.start, &calls, Watch::Never);
-            symptom.is_shown_by(model, &again) && again.exchanges.len() == calls.len()
+            self.past.iter().for_each(|earlier| drop(rig.play(earlier, Watch::Never)));
+            let again = rig.play(&recording, Watch::Never);
+            symptom.is_shown_by(machine, &again) && again.calls().len() == recording.calls.len()
         };
         rig.implementation.isolate(leaks);
         leaks
@@ -232,17 +233,11 @@ impl Faults {
 
 /// A trial of these calls that shows the symptom. It may take several tries, since the
 /// implementation may choose otherwise.
-fn repeat(
-    rig: &mut Rig,
-    start: &State,
-    calls: &[Call],
-    watch: Watch,
-    symptom: &Symptom,
-) -> Option<Trial> {
-    let model = rig.machine.model;
+fn repeat(rig: &mut Rig, recording: &Recording, symptom: &Symptom) -> Option<Trial> {
+    let machine = rig.machine;
     (0..REPEATS)
-        .map(|_| rig.replay(start, calls, watch))
-        .find(|trial| symptom.is_shown_by(model, trial))
+        .map(|_| rig.play(recording, Watch::Never))
+        .find(|trial| symptom.is_shown_by(machine, trial))
 }
 
 /// The shortest trial with the symptom, its blame, and whether the fault repeats.
@@ -250,8 +245,11 @@ fn examine(rig: &mut Rig, first: &Trial, symptom: &Symptom) -> (Trial, Blame, bo
     let model = rig.machine.model;
     // A hang costs the whole timeout, so it is not waited for again just to see it repeat.
     let is_hang = symptom.breakdown == Some(BreakdownKind::Timeout);
-    let repeats =
-        is_hang || repeat(rig, &first.start, &first.calls(), Watch::Never, symptom).is_some();
+    let repeats = is_hang || repeat(rig, &first.full_recording(), symptom).is_some();
+    if model.is_scripted() {
+        let (trial, blame) = crate::script::examine(rig, first, symptom);
+        return (trial, blame, repeats);
+    }
     let mut trial = shrink(rig, first.clone(), symptom);
     let mut blame = blame(rig, &trial);
     let mut symptom = symptom.clone();
@@ -263,7 +261,7 @@ fn examine(rig: &mut Rig, first: &Trial, symptom: &Symptom) -> (Trial, Blame, bo
     }
     if is_hang {
         trial.keep_script();
-    } else if let Some(bare) = repeat(rig, &trial.start, &trial.script(), Watch::Never, &symptom) {
+    } else if let Some(bare) = repeat(rig, &trial.recording(), &symptom) {
         trial = bare;
     } else if repeats {
         trial = drop_queries(rig, trial, &symptom);
@@ -278,7 +276,8 @@ fn drop_queries(rig: &mut Rig, mut trial: Trial, symptom: &Symptom) -> Trial {
     for at in (0..trial.exchanges.len().saturating_sub(1)).rev().take(MAX_TRIED) {
         let mut calls = trial.calls();
         if at + 1 < calls.len() && rig.machine.model[calls.remove(at).operation].is_query() {
-            trial = repeat(rig, &trial.start, &calls, Watch::Never, symptom).unwrap_or(trial);
+            trial =
+                repeat(rig, &Recording { calls, ..trial.recording() }, symptom).unwrap_or(trial);
         }
     }
     trial
@@ -288,7 +287,7 @@ fn drop_queries(rig: &mut Rig, mut trial: Trial, symptom: &Symptom) -> Trial {
 fn meddling_query(rig: &mut Rig, trial: &Trial, symptom: &Symptom) -> Option<Blame> {
     let (model, calls) = (rig.machine.model, trial.calls());
     let is_steady = (0..REPEATS * 2)
-        .all(|_| symptom.is_shown_by(model, &rig.replay(&trial.start, &calls, Watch::Never)));
+        .all(|_| symptom.is_shown_by(rig.machine, &rig.replay(&trial.start, &calls, Watch::Never)));
     let mut queries = (0..calls.len().saturating_sub(1))
         .rev()
         .filter(|&at| is_steady && model[calls[at].operation].is_query());

@@ -10,6 +10,7 @@ mod failure;
 mod follow;
 mod inquiry;
 mod rig;
+mod script;
 mod shrink;
 mod standing;
 mod trial;
@@ -31,6 +32,8 @@ use walk::Walker;
 
 /// How many calls the walks make when no limit is given.
 const DEFAULT_WALK_CALLS: u64 = 10_000;
+/// In a scripted model, most of the calls are requests and signals.
+const DEFAULT_SCRIPTED_WALK_CALLS: u64 = 20_000;
 /// Where walks end soon, they stop at one for this many calls allowed, since a reset may be slow.
 const CALLS_PER_WALK: u64 = 25;
 /// Each hang costs the whole timeout, so a run gives up after this many.
@@ -143,12 +146,18 @@ pub fn run<'r>(
         began,
         progress,
     };
+    let is_scripted = machine.model.is_scripted();
+    let test = if is_scripted { Runner::test_scripted } else { Runner::test };
     for (at, plan) in suite.iter().enumerate() {
-        runner.test(plan, Origin::Suite(at));
+        test(&mut runner, plan, Origin::Suite(at));
     }
-    runner.complete_evidence();
+    if is_scripted {
+        runner.complete_scripted()
+    } else {
+        runner.complete_evidence()
+    }
     let stop = runner.stop();
-    let calls_before_walks = runner.rig.calls;
+    let calls_before_walks = runner.rig.tally.calls;
     let walks = runner.walk();
     let stop = stop.or(runner.stop().filter(|stop| *stop != Stop::Calls));
     let renumbered = runner.faults.consolidate(machine.model, &runner.evidence);
@@ -159,9 +168,9 @@ pub fn run<'r>(
     }
     Run {
         stop,
-        calls: runner.rig.calls,
+        calls: runner.rig.tally.calls,
         walks,
-        walk_calls: runner.rig.calls - calls_before_walks,
+        walk_calls: runner.rig.tally.calls - calls_before_walks,
         isolated: runner.faults.leaks_state,
         tests: runner.tests,
         failures: runner.faults.failures,
@@ -187,8 +196,8 @@ impl Runner<'_, '_> {
         let stops = [
             (self.model_fault.is_some(), Stop::ModelFault),
             (self.faults.failures.iter().any(Failure::prevents_start), Stop::NoStart),
-            (self.rig.timeouts >= MAX_TIMEOUTS, Stop::Timeouts),
-            (self.options.max_calls.is_some_and(|most| self.rig.calls >= most), Stop::Calls),
+            (self.rig.tally.timeouts >= MAX_TIMEOUTS, Stop::Timeouts),
+            (self.options.max_calls.is_some_and(|most| self.rig.tally.calls >= most), Stop::Calls),
             (self.began.elapsed() > self.options.max_time, Stop::Time),
         ];
         stops.into_iter().find_map(|(applies, stop)| applies.then_some(stop))
@@ -210,7 +219,7 @@ impl Runner<'_, '_> {
         if trial.shows_model_fault() {
             self.model_fault = Some(trial.clone());
         }
-        (self.progress)(self.tests.len(), self.rig.calls, self.faults.failures.len());
+        (self.progress)(self.tests.len(), self.rig.tally.calls, self.faults.failures.len());
         (confirmed, hearing)
     }
 
@@ -300,16 +309,24 @@ impl Runner<'_, '_> {
 
     /// Walks until the calls run out, and says how many walks that was.
     fn walk(&mut self) -> u64 {
-        let last_call = self.options.max_calls.unwrap_or(self.rig.calls + DEFAULT_WALK_CALLS);
-        let mut walker =
-            Walker::new(self.rig.machine, self.options.seed, self.rig.calls..last_call);
-        let most_walks = last_call.saturating_sub(self.rig.calls).div_ceil(CALLS_PER_WALK);
-        let (began, max_time) = (self.began, self.options.max_time);
-        while self.rig.calls < last_call
-            && (walker.walks as u64) < most_walks
-            && self.stop().is_none()
-        {
-            let mut trial = walker.walk(&mut self.rig, &self.faults, || began.elapsed() < max_time);
+        let (model, first) = (self.rig.machine.model, self.rig.tally.calls);
+        let calls =
+            if model.is_scripted() { DEFAULT_SCRIPTED_WALK_CALLS } else { DEFAULT_WALK_CALLS };
+        let last_call = self.options.max_calls.unwrap_or(first + calls);
+        let mut walker = Walker::new(self.rig.machine, self.options.seed, first..last_call);
+        let most_walks = last_call.saturating_sub(first).div_ceil(CALLS_PER_WALK);
+        let (began, max_time, mut walks) = (self.began, self.options.max_time, 0);
+        let in_time = || began.elapsed() < max_time;
+        while self.rig.tally.calls < last_call && walks < most_walks && self.stop().is_none() {
+            let mut trial = if model.is_scripted() {
+                let (wanted, goes_on) =
+                    (self.still_wanted(), |rig: &Rig| rig.tally.calls < last_call && in_time());
+                self.shun_faults(walks % 2 == 0);
+                script::walk(&mut self.rig, walks as usize, wanted, goes_on)
+            } else {
+                walker.walk(&mut self.rig, &self.faults, in_time)
+            };
+            walks += 1;
             let (confirmed, _) = self.hear(&mut trial, None);
             if let Some(&goal) = confirmed.last() {
                 trial.keep_accepted();
@@ -322,6 +339,6 @@ impl Runner<'_, '_> {
                 });
             }
         }
-        walker.walks as u64
+        walks
     }
 }

@@ -5,12 +5,13 @@ use std::time::Duration;
 use reqwright_coverage::{BREADTH, Phase, Survey, Thoroughness, queries_after};
 use reqwright_engine::{Machine, State, Stepper};
 use reqwright_model::{
-    Breakdown, BreakdownKind, Call, Implementation, MarkId, Results, Role, VarId,
+    Breakdown, BreakdownKind, Call, Implementation, MarkId, NoActors, OperationKind, Role, VarId,
 };
-use reqwright_oracle::{History, Oracle, Transition, Verdict};
+use reqwright_oracle::{History, Lapse, Oracle, Verdict};
 
 use crate::Options;
-use crate::trial::{Ending, Exchange, Trial, passes_any};
+use crate::script::Cast;
+use crate::trial::{Ending, Exchange, Recording, Trial, passes_any};
 
 /// A trial ends when its history holds this many steps of the model.
 const MAX_HISTORY: usize = 2_000_000;
@@ -28,16 +29,75 @@ pub struct Rig<'r> {
     pub implementation: &'r mut dyn Implementation,
     pub oracle: Oracle<'r>,
     pub stepper: Stepper<'r>,
-    pub calls: u64,
-    pub timeouts: u32,
+    pub tally: Tally,
+    pub cast: Cast<'r>,
     /// Branches of queries that are known to be faulty, and so show nothing.
     pub muted: Vec<Vec<MarkId>>,
     /// Replays that deviated, which may have met other faults than the one that they were for.
     pub strays: Vec<Trial>,
     /// How long one stage of shrinking may take.
     pub patience: Duration,
+}
+
+/// Keeps the counts, and writes down what the oracle has made of each exchange.
+pub struct Tally {
+    /// Requests and signals count too.
+    pub calls: u64,
+    pub timeouts: u32,
+    /// A decision that the oracle is to doubt: in the exchange with the first index, and in all
+    /// from the second on.
+    pub guess: Option<(MarkId, usize, usize)>,
     check_invariants: bool,
     history_size: usize,
+}
+
+impl Tally {
+    pub fn deviation(&mut self, lapse: Option<Lapse>, breakdown: Option<Breakdown>) -> Ending {
+        self.timeouts += u32::from(
+            breakdown.as_ref().is_some_and(|broken| broken.kind == BreakdownKind::Timeout),
+        );
+        Ending::Deviation { lapse, breakdown, after_calls: self.calls }
+    }
+
+    /// Makes the oracle ready for the exchange with this index.
+    fn prepare(&self, oracle: &mut Oracle, next: usize) {
+        oracle.doubted =
+            self.guess.filter(|&(_, once, from)| next == once || next >= from).map(|it| it.0);
+    }
+
+    /// Adds an exchange that the oracle has just judged. Its doubt ends the trial, unless the
+    /// exchange `is_provisional`.
+    pub fn record(
+        &mut self,
+        oracle: &mut Oracle,
+        trial: &mut Trial,
+        exchange: Exchange,
+        verdict: Verdict,
+        is_provisional: bool,
+    ) {
+        let lapse = oracle.lapse(&exchange.call, &verdict);
+        let doubt = oracle.doubt().filter(|_| lapse.is_some() || !is_provisional).cloned();
+        trial.exchanges.push(exchange);
+        trial.ending = match (verdict, doubt, lapse) {
+            (Verdict::Unknown(trouble), ..) | (Verdict::Accepted, Some(trouble), _) => {
+                return trial.ending = Some(Ending::Unknown(trouble));
+            }
+            (.., Some(Lapse::Violation(mark))) if !oracle.model().is_in_script(mark) => {
+                Some(Ending::BrokenCheck(mark))
+            }
+            (.., Some(lapse)) => Some(self.deviation(Some(lapse), None)),
+            _ => {
+                let broken =
+                    if self.check_invariants { oracle.broken_invariants() } else { Vec::new() };
+                broken.first().map(|claim| {
+                    Ending::BrokenInvariant(claim.predicate.span, claim.requirements.clone())
+                })
+            }
+        };
+        self.history_size += oracle.last().len();
+        trial.history.layers.push(oracle.last().to_vec());
+        self.prepare(oracle, trial.exchanges.len());
+    }
 }
 
 impl<'r> Rig<'r> {
@@ -54,13 +114,17 @@ impl<'r> Rig<'r> {
             implementation,
             oracle,
             stepper,
-            calls: 0,
-            timeouts: 0,
+            tally: Tally {
+                calls: 0,
+                timeouts: 0,
+                guess: None,
+                check_invariants: options.check_invariants,
+                history_size: 0,
+            },
+            cast: Cast::new(machine, options.seed),
             muted: Vec::new(),
             strays: Vec::new(),
             patience: options.max_time / 8,
-            check_invariants: options.check_invariants,
-            history_size: 0,
         }
     }
 
@@ -69,8 +133,17 @@ impl<'r> Rig<'r> {
         let (machine, settable) = (self.machine, self.implementation.settable().to_vec());
         let given: Vec<_> =
             settable.iter().filter_map(|&id| Some((id, machine.value(start, id)?))).collect();
+        // In a scripted model, a request or a call may be what passes a `given` on.
+        let told = machine
+            .model
+            .givens
+            .iter()
+            .filter(|id| machine.model.is_scripted() && !settable.contains(id));
+        let told: Vec<_> = told.filter_map(|&id| Some((id, machine.value(start, id)?))).collect();
+        let is_fixed =
+            |id: &&VarId| settable.contains(id) || told.iter().any(|(other, _)| other == *id);
         let (fixed, open): (Vec<VarId>, Vec<VarId>) =
-            machine.variables().iter().partition(|id| settable.contains(id));
+            machine.variables().iter().partition(is_fixed);
         let agrees =
             |(state, _): &&(State, _)| fixed.iter().all(|&id| machine.agree(state, start, id));
         let origins: Vec<_> = self.survey.initial.iter().filter(agrees).cloned().collect();
@@ -84,31 +157,33 @@ impl<'r> Rig<'r> {
                     .any(|&id| !about_constants || machine.model[id].role == Role::Constant)
         });
         self.oracle.start(origins.iter().map(|(state, _)| state.clone()), doubt);
-        self.history_size = 0;
-        let ending = match self.implementation.reset(&given, &mut reqwright_model::NoActors) {
-            Err(breakdown) => Some(self.deviation(Some(breakdown))),
-            Ok(()) => self.oracle.doubt().cloned().map(Ending::Unknown),
-        };
-        Trial {
+        self.tally.history_size = 0;
+        self.tally.prepare(&mut self.oracle, 0);
+        let mut trial = Trial {
             start: start.clone(),
-            given,
+            given: [&given[..], &told].concat(),
             origins,
             exchanges: Vec::new(),
+            answers: Vec::new(),
             history: History::default(),
-            ending,
+            ending: None,
+        };
+        if machine.model.is_scripted() {
+            self.reset_scripted(&mut trial, &given);
+        } else if let Err(breakdown) = self.implementation.reset(&given, &mut NoActors) {
+            trial.ending = Some(self.tally.deviation(None, Some(breakdown)));
         }
-    }
-
-    fn deviation(&mut self, breakdown: Option<Breakdown>) -> Ending {
-        self.timeouts += u32::from(
-            breakdown.as_ref().is_some_and(|broken| broken.kind == BreakdownKind::Timeout),
-        );
-        Ending::Deviation { breakdown, after_calls: self.calls }
+        trial.ending = trial.ending.or_else(|| self.oracle.doubt().cloned().map(Ending::Unknown));
+        trial
     }
 
     /// Whether the trial can go on with this call.
     pub fn permits(&mut self, trial: &Trial, call: &Call) -> bool {
-        trial.ending.is_none() && self.history_size < MAX_HISTORY && self.oracle.permits(call)
+        let is_tick = self.machine.model[call.operation].kind == OperationKind::Tick;
+        trial.ending.is_none()
+            && self.tally.history_size < MAX_HISTORY
+            && (!is_tick || self.implementation.follows_clock())
+            && self.oracle.permits(call)
     }
 
     /// Makes the call if it is permitted, and says whether it was.
@@ -116,49 +191,24 @@ impl<'r> Rig<'r> {
         if !self.permits(trial, call) {
             return false;
         }
-        self.calls += 1;
-        let (results, layer, ending) = match self
-            .implementation
-            .call(call, &mut reqwright_model::NoActors)
-        {
-            Err(breakdown) => {
-                (Vec::new(), Some(self.oracle.allowed(call)), Some(self.deviation(Some(breakdown))))
-            }
+        self.tally.calls += 1;
+        if self.machine.model.is_scripted() {
+            self.call_scripted(trial, call, phase);
+            return true;
+        }
+        let exchange = |results| Exchange { call: call.clone(), results, phase, is_by_test: true };
+        match self.implementation.call(call, &mut NoActors) {
             Ok(results) => {
-                let (layer, ending) = self.judge(call, &results);
-                (results, layer, ending)
+                let verdict = self.oracle.observe(call, &results);
+                self.tally.record(&mut self.oracle, trial, exchange(results), verdict, false);
             }
-        };
-        self.history_size += layer.as_ref().map_or(0, Vec::len);
-        trial.history.layers.extend(layer);
-        trial.exchanges.push(Exchange { call: call.clone(), results, phase });
-        trial.ending = ending;
-        true
-    }
-
-    fn judge(
-        &mut self,
-        call: &Call,
-        results: &Results,
-    ) -> (Option<Vec<Transition>>, Option<Ending>) {
-        match (self.oracle.observe(call, results), self.oracle.doubt()) {
-            (Verdict::Mismatch | Verdict::Refused, _) => {
-                (Some(self.oracle.last().to_vec()), Some(self.deviation(None)))
-            }
-            (Verdict::Unknown(trouble), _) => (None, Some(Ending::Unknown(trouble))),
-            (Verdict::Accepted, Some(doubt)) => (None, Some(Ending::Unknown(doubt.clone()))),
-            (Verdict::Accepted, None) => {
-                let broken = if self.check_invariants {
-                    self.oracle.broken_invariants()
-                } else {
-                    Vec::new()
-                };
-                let ending = broken.first().map(|claim| {
-                    Ending::BrokenInvariant(claim.predicate.span, claim.requirements.clone())
-                });
-                (Some(self.oracle.last().to_vec()), ending)
+            Err(breakdown) => {
+                trial.exchanges.push(exchange(Vec::new()));
+                trial.history.layers.push(self.oracle.allowed(call));
+                trial.ending = Some(self.tally.deviation(None, Some(breakdown)));
             }
         }
+        true
     }
 
     /// Looks at the effect of the last action through the queries, apart from those called since.
@@ -170,8 +220,11 @@ impl<'r> Rig<'r> {
             return;
         };
         let action = trial.last_action(model);
-        let way = action
-            .and_then(|at| trial.history.layers[at].iter().find(|way| way.step.next == state));
+        let way = action.and_then(|at| {
+            trial.history.layers[at]
+                .iter()
+                .find(|way| way.step.next == state || model.is_scripted())
+        });
         let thoroughness = Thoroughness::Full { turn: trial.exchanges.len() };
         let queries = queries_after(
             &mut self.stepper,
@@ -192,21 +245,47 @@ impl<'r> Rig<'r> {
 
     /// Makes those of the calls that are permitted when their turn comes.
     pub fn replay(&mut self, start: &State, calls: &[Call], watch: Watch) -> Trial {
+        self.play(
+            &Recording { start: start.clone(), calls: calls.to_vec(), answers: Vec::new() },
+            watch,
+        )
+    }
+
+    /// The same, with answers to requests.
+    pub(crate) fn play(&mut self, recording: &Recording, watch: Watch) -> Trial {
+        let trial = self.play_quietly(recording, watch);
+        let ends_alike = |other: &Trial| other.last_marks() == trial.last_marks();
+        if trial.deviation().is_some()
+            && !self.machine.model.is_scripted()
+            && !self.strays.iter().any(ends_alike)
+        {
+            self.strays.push(trial.clone());
+        }
+        trial
+    }
+
+    /// The same, without keeping a deviation for later.
+    pub(crate) fn play_quietly(
+        &mut self,
+        Recording { start, calls, answers }: &Recording,
+        watch: Watch,
+    ) -> Trial {
+        self.cast.cue(self.machine.model, answers.iter().cloned(), true);
         let mut trial = self.begin(start);
         for call in calls {
             if watch == Watch::EachStep && !self.machine.model[call.operation].is_query() {
                 self.observe(&mut trial);
             }
-            self.call(&mut trial, call, Some(Phase::Preamble));
+            self.call(
+                &mut trial,
+                call,
+                Some(if self.machine.model.is_scripted() { Phase::Body } else { Phase::Preamble }),
+            );
         }
         if watch == Watch::EachStep {
             self.observe(&mut trial);
         }
         trial.history.prune();
-        let ends_alike = |other: &Trial| other.last_marks() == trial.last_marks();
-        if trial.deviation().is_some() && !self.strays.iter().any(ends_alike) {
-            self.strays.push(trial.clone());
-        }
         trial
     }
 }

@@ -5,8 +5,9 @@ use std::time::Instant;
 
 use hashbrown::{HashMap, HashSet};
 use reqwright_coverage::{BREADTH, Bounds, Route, Tree, search};
-use reqwright_engine::{State, Step};
-use reqwright_model::{BreakdownKind, Call, Integer, MarkId, Model, OperationId, Value};
+use reqwright_engine::{Machine, State, Step};
+use reqwright_model::{BreakdownKind, Call, Integer, MarkId, OperationId, Value};
+use reqwright_oracle::{Lapse, places_of};
 
 use crate::rig::{Rig, Watch};
 use crate::trial::Trial;
@@ -22,21 +23,26 @@ pub struct Symptom {
     pub breakdown: Option<BreakdownKind>,
     /// The operation in which it shows; `None` for the reset.
     pub operation: Option<OperationId>,
-    /// The marks of the last step that is not a query; `None` if any will do.
+    /// The marks of the last step that is not a query, or of the place in a scenario; `None` if any will do.
     pub marks: Option<Vec<MarkId>>,
 }
 
 impl Symptom {
-    pub fn of(model: &Model, trial: &Trial) -> Option<Symptom> {
-        Some(Symptom {
-            breakdown: trial.deviation()?.map(|breakdown| breakdown.kind),
-            operation: trial.exchanges.last().map(|exchange| exchange.call.operation),
-            marks: Some(trial.marks(trial.last_action(model))),
-        })
+    pub fn of(machine: &Machine, trial: &Trial) -> Option<Symptom> {
+        let breakdown = trial.deviation()?.map(|breakdown| breakdown.kind);
+        let (last, lapse) = (trial.exchanges.last(), trial.lapse().unwrap_or(Lapse::Result));
+        let marks = match last.zip(trial.history.layers.last()) {
+            Some((last, ways)) if lapse != Lapse::Result => {
+                places_of(machine, lapse, last.call.operation, ways)
+            }
+            _ => trial.marks(trial.last_action(machine.model)),
+        };
+        let operation = last.map(|exchange| exchange.call.operation);
+        Some(Symptom { breakdown, operation, marks: Some(marks) })
     }
 
-    pub fn is_shown_by(&self, model: &Model, trial: &Trial) -> bool {
-        Symptom::of(model, trial).is_some_and(|other| {
+    pub fn is_shown_by(&self, machine: &Machine, trial: &Trial) -> bool {
+        Symptom::of(machine, trial).is_some_and(|other| {
             (other.breakdown, other.operation) == (self.breakdown, self.operation)
                 && (self.marks.is_none() || other.marks == self.marks)
         })
@@ -47,7 +53,7 @@ pub fn shrink(rig: &mut Rig, trial: Trial, symptom: &Symptom) -> Trial {
     let mut shrinker = Shrinker {
         last_call: 0,
         began: Instant::now(),
-        first_timeout: rig.timeouts,
+        first_timeout: rig.tally.timeouts,
         rig,
         symptom,
         best: trial,
@@ -61,7 +67,8 @@ pub fn shrink(rig: &mut Rig, trial: Trial, symptom: &Symptom) -> Trial {
         Shrinker::simplify_arguments,
     ];
     for stage in stages {
-        (shrinker.last_call, shrinker.began) = (shrinker.rig.calls + MAX_CALLS, Instant::now());
+        (shrinker.last_call, shrinker.began) =
+            (shrinker.rig.tally.calls + MAX_CALLS, Instant::now());
         stage(&mut shrinker);
     }
     shrinker.best
@@ -79,9 +86,9 @@ struct Shrinker<'s, 'r> {
 
 impl Shrinker<'_, '_> {
     fn is_spent(&self) -> bool {
-        self.rig.calls >= self.last_call
+        self.rig.tally.calls >= self.last_call
             || self.began.elapsed() > self.rig.patience
-            || self.rig.timeouts > self.first_timeout + 1
+            || self.rig.tally.timeouts > self.first_timeout + 1
     }
 
     /// Keeps the trial of these calls if it shows the fault and is no longer than the best.
@@ -90,7 +97,7 @@ impl Shrinker<'_, '_> {
             return false;
         }
         let trial = self.rig.replay(start, calls, Watch::EachStep);
-        let is_better = self.symptom.is_shown_by(self.rig.machine.model, &trial)
+        let is_better = self.symptom.is_shown_by(self.rig.machine, &trial)
             && trial.script().len() <= self.best.script().len();
         if is_better {
             self.best = trial;

@@ -7,7 +7,7 @@ use reqwright_engine::Limit;
 use reqwright_model::{MarkId, MarkKind, Model, Op, RequirementId, Role, VarId};
 
 use crate::evidence::asks_for_no_change;
-use crate::{Evidence, Failure, Run};
+use crate::{Evidence, Failure, Outcome, Run, TestRun};
 
 #[derive(Clone, Debug)]
 pub enum Standing {
@@ -36,12 +36,16 @@ pub enum Gap {
     NotFound(MarkId, Limit),
     /// No test got to the mark and was accepted there.
     NotReached(MarkId),
+    /// It is an internal event, which no test can see.
+    Internal(MarkId),
+    /// Its steps are all the test's own, and the system can do nothing to contradict them.
+    Unobservable,
     /// It may be what is behind the failure with this index.
     Suspected(usize),
 }
 
 pub fn standings(model: &Model, survey: &Survey, run: &Run) -> Vec<Standing> {
-    let judge = Judge { model, survey, evidence: &run.evidence };
+    let judge = Judge::new(model, survey, run);
     let mut tags = vec![Vec::new(); model.requirements.len()];
     for mark in model.mark_ids() {
         model[mark].kind.requirements().iter().for_each(|id| tags[id.index()].push(mark));
@@ -71,9 +75,11 @@ pub fn standings(model: &Model, survey: &Survey, run: &Run) -> Vec<Standing> {
 
 /// What the evidence lacks for the model as a whole, apart from effects that nothing can show.
 pub fn gap_in_whole(model: &Model, survey: &Survey, run: &Run) -> Option<Gap> {
-    let judge = Judge { model, survey, evidence: &run.evidence };
-    let marks = model.mark_ids().filter(|&mark| !matches!(judge.gap(mark), Gap::Hidden(_)));
-    match judge.weigh(marks.map(|mark| (mark, None)).collect()) {
+    let judge = Judge::new(model, survey, run);
+    let is_needed =
+        |&mark: &MarkId| !model.is_probe(mark) && !matches!(judge.gap(mark), Gap::Hidden(_));
+    let marks = judge.without_bookkeeping(model.mark_ids().filter(is_needed).collect());
+    match judge.weigh(marks.into_iter().map(|mark| (mark, None)).collect()) {
         Standing::Partial(gap) | Standing::Untested(gap) | Standing::Untestable(gap) => Some(gap),
         Standing::Passed | Standing::Failed(_) => None,
     }
@@ -83,9 +89,17 @@ struct Judge<'j> {
     model: &'j Model,
     survey: &'j Survey,
     evidence: &'j Evidence,
+    /// Nothing cut the run short, so the implementation had every chance to make each choice.
+    was_thorough: bool,
 }
 
-impl Judge<'_> {
+impl<'j> Judge<'j> {
+    fn new(model: &'j Model, survey: &'j Survey, run: &'j Run) -> Self {
+        let has_passed = |test: &TestRun| matches!(test.outcome, Outcome::Passed);
+        let was_thorough = run.stop.is_none() && run.tests.iter().all(has_passed);
+        Judge { model, survey, evidence: &run.evidence, was_thorough }
+    }
+
     /// The state variables that a requirement's invariants rest on.
     fn variables_claimed(&self, requirement: RequirementId) -> BTreeSet<VarId> {
         let model = self.model;
@@ -131,9 +145,61 @@ impl Judge<'_> {
             _ => false,
         };
         let claimed = model.mark_ids().take_while(|_| !read.is_empty()).filter(guards);
-        let tagged =
-            tags.iter().flat_map(|&tag| model.within(tag).map(move |mark| (mark, Some(tag))));
+        let tagged = tags
+            .iter()
+            .flat_map(|&tag| self.under(tag).into_iter().map(move |mark| (mark, Some(tag))));
         tagged.chain(claimed.map(|mark| (mark, None))).collect()
+    }
+
+    /// The marks that a tag encloses, and those of the episodes that are used there.
+    fn under(&self, tag: MarkId) -> Vec<MarkId> {
+        let model = self.model;
+        let (mut marks, mut episodes): (Vec<_>, _) = (model.within(tag).collect(), BTreeSet::new());
+        if !model.is_in_script(tag) {
+            return marks;
+        }
+        let uses = model.episode_uses();
+        let is_used = |marks: &[MarkId], site| {
+            marks.contains(&site)
+                && !self.is_declined(site, Some(tag))
+                && !matches!(self.survey.reach(site), Reach::Infeasible)
+        };
+        while let Some(&(_, episode)) = uses
+            .iter()
+            .find(|&&(site, episode)| is_used(&marks, site) && !episodes.contains(&episode))
+        {
+            episodes.insert(episode);
+            marks.extend(
+                model
+                    .mark_ids()
+                    .filter(|&mark| model[mark].scenario == Some(episode) && !model.is_probe(mark)),
+            );
+        }
+        self.without_bookkeeping(marks)
+    }
+
+    /// Beside steps and checks, a scenario's assignments only keep track of what it has seen, unless
+    /// a query reads them.
+    fn without_bookkeeping(&self, mut marks: Vec<MarkId>) -> Vec<MarkId> {
+        let model = self.model;
+        let queries = model.operations.iter().filter(|operation| operation.is_query());
+        let shown: BTreeSet<_> = queries.flat_map(|query| query.body.reads()).collect();
+        let is_kept = |mark: MarkId| model.state_write(mark).is_some_and(|id| !shown.contains(&id));
+        if marks.iter().any(|&mark| self.is_observation(mark)) {
+            marks.retain(|&mark| !(is_kept(mark) && model.is_in_script(mark)));
+        }
+        marks
+    }
+
+    /// Whether the system could contradict the mark of a scenario by itself.
+    fn is_observation(&self, mark: MarkId) -> bool {
+        match self.model[mark].kind {
+            MarkKind::Step(id) => {
+                !self.model.actors.is_empty() || !self.model[id].results.is_empty()
+            }
+            MarkKind::Check => self.model.is_in_script(mark),
+            _ => false,
+        }
     }
 
     /// Whether the mark lies in an alternative that the requirement leaves open, and that the
@@ -142,7 +208,10 @@ impl Judge<'_> {
         self.model.enclosing(mark).take_while(|&outer| Some(outer) != tag).any(|outer| {
             let is_open = matches!(self.survey.reach(outer), Reach::Found { forced: false, .. });
             is_open
-                && matches!(self.model[outer].kind, MarkKind::Alternative(_))
+                && match self.model.is_in_script(outer) {
+                    true => self.was_thorough,
+                    false => matches!(self.model[outer].kind, MarkKind::Alternative(_)),
+                }
                 && self.evidence.hits(outer) == 0
         })
     }
@@ -166,9 +235,10 @@ impl Judge<'_> {
     fn gap(&self, mark: MarkId) -> Gap {
         match (self.hidden(mark), self.survey.reach(mark)) {
             (Some(variable), _) => Gap::Hidden(variable),
+            _ if matches!(self.model[mark].kind, MarkKind::Internal(_)) => Gap::Internal(mark),
             _ if self.evidence.hits(mark) > 0 => Gap::NotShown(mark),
             (_, Reach::Unknown(limit)) => Gap::NotFound(mark, limit.clone()),
-            (_, Reach::Found { forced: false, route, .. }) if !route.steps.is_empty() => {
+            (_, Reach::Found { forced: false, .. }) if !self.model[mark].is_initial() => {
                 Gap::NotChosen(mark)
             }
             _ => Gap::NotReached(mark),
@@ -177,12 +247,25 @@ impl Judge<'_> {
 
     fn weigh(&self, mut marks: Vec<(MarkId, Option<MarkId>)>) -> Standing {
         let Some(&(first, _)) = marks.first() else { return Standing::Untestable(Gap::Untraced) };
-        marks.retain(|&(mark, _)| !matches!(self.survey.reach(mark), Reach::Infeasible));
+        let is_internal =
+            |mark| self.model.state_write(mark).is_some_and(|id| self.model.is_internal(id));
+        marks.retain(|&(mark, _)| {
+            !matches!(self.survey.reach(mark), Reach::Infeasible) && !is_internal(mark)
+        });
         if marks.is_empty() {
             return Standing::Untestable(Gap::Infeasible(first));
         }
         let is_write =
             |&(mark, _): &(MarkId, _)| matches!(self.model[mark].kind, MarkKind::Write(_));
+        let is_scripted = marks.iter().all(|&(mark, _)| self.model.is_in_script(mark));
+        let has_observation = marks.iter().any(|&(mark, _)| self.is_observation(mark));
+        if is_scripted && !has_observation && !marks.iter().any(is_write) {
+            let mut gaps = marks.iter().map(|&(mark, _)| self.gap(mark));
+            let unobservable = self.model.actors.is_empty().then_some(Gap::Unobservable);
+            if let Some(gap) = gaps.find(|gap| matches!(gap, Gap::Internal(_))).or(unobservable) {
+                return Standing::Untestable(gap);
+            }
+        }
         // An implementation need not keep a variable that others give, unless that is all there is.
         let is_derived = |&(mark, _): &(MarkId, _)| {
             self.model.state_write(mark).is_some_and(|id| self.model.is_derived(id))
@@ -199,8 +282,8 @@ impl Judge<'_> {
             .filter(|&&(mark, tag)| confirmed.is_empty() || !self.is_declined(mark, tag));
         let gaps: Vec<_> = open.map(|&(mark, _)| self.gap(mark)).collect();
         // Having been there is no evidence for effects of which none was seen.
-        let has_evidence = confirmed.iter().any(is_write)
-            || (!confirmed.is_empty() && !marks.iter().any(is_write));
+        let has_evidence = confirmed.iter().any(|it| is_write(it) || self.is_observation(it.0))
+            || (!confirmed.is_empty() && !marks.iter().any(is_write) && !has_observation);
         let hidden = gaps.iter().find(|gap| matches!(gap, Gap::Hidden(_)));
         let are_all_hidden = marks
             .iter()

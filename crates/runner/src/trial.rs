@@ -1,9 +1,11 @@
 //! The record of what happened from one reset to the next.
 
 use reqwright_coverage::Phase;
-use reqwright_engine::{State, Trouble};
+use reqwright_engine::{Machine, State, Trouble};
 use reqwright_model::{Breakdown, Call, MarkId, Model, RequirementId, Results, Span, Value, VarId};
-use reqwright_oracle::{History, common_marks};
+use reqwright_oracle::{History, Lapse, Transition, common_marks};
+
+use crate::script::Answer;
 
 #[derive(Clone, Debug)]
 pub struct Exchange {
@@ -12,15 +14,33 @@ pub struct Exchange {
     pub results: Results,
     /// `None` for a query that the rig added, to look at the effect of a step.
     pub phase: Option<Phase>,
+    /// If not, it is a request, a signal or a return.
+    pub is_by_test: bool,
+}
+
+impl Exchange {
+    pub(crate) fn by_system(call: Call, results: Results) -> Exchange {
+        Exchange { call, results, phase: None, is_by_test: false }
+    }
+}
+
+/// All that it takes to run a trial again.
+#[derive(Clone, Debug)]
+pub(crate) struct Recording {
+    pub start: State,
+    pub calls: Vec<Call>,
+    pub answers: Vec<Answer>,
 }
 
 #[derive(Clone, Debug)]
 pub enum Ending {
     /// The implementation did what the model does not allow: in the last exchange, or with none in
-    /// the reset. Without a breakdown, its results were wrong.
-    Deviation { breakdown: Option<Breakdown>, after_calls: u64 },
+    /// the reset. It has a lapse or a breakdown.
+    Deviation { lapse: Option<Lapse>, breakdown: Option<Breakdown>, after_calls: u64 },
     /// The oracle cannot judge any further.
     Unknown(Trouble),
+    /// The model is in a state that breaks this `check` of an operation.
+    BrokenCheck(MarkId),
     /// The model is in this state, which breaks this conjunct of its invariant.
     BrokenInvariant(Span, Vec<RequirementId>),
 }
@@ -33,6 +53,8 @@ pub struct Trial {
     /// The initial states that agree with `given`, each with the marks of a way to it.
     pub(crate) origins: Vec<(State, Vec<MarkId>)>,
     pub exchanges: Vec<Exchange>,
+    /// Those that the stand-ins gave.
+    pub(crate) answers: Vec<Answer>,
     /// A layer for each exchange. That of a deviation has the steps that the model allowed.
     pub history: History,
     /// Why it ended early.
@@ -48,16 +70,30 @@ impl Trial {
         }
     }
 
+    pub fn lapse(&self) -> Option<Lapse> {
+        match self.ending {
+            Some(Ending::Deviation { lapse, .. }) => lapse,
+            _ => None,
+        }
+    }
+
     pub(crate) fn shows_model_fault(&self) -> bool {
         match &self.ending {
             Some(Ending::Unknown(trouble)) => trouble.is_fault(),
-            ending => matches!(ending, Some(Ending::BrokenInvariant(..))),
+            ending => matches!(ending, Some(Ending::BrokenInvariant(..) | Ending::BrokenCheck(_))),
         }
     }
 
     /// How many exchanges the oracle accepted.
     pub(crate) fn accepted(&self) -> usize {
         self.history.layers.len().saturating_sub(self.deviation().is_some().into())
+    }
+
+    /// How many of those lie in calls that returned as they should.
+    pub(crate) fn settled(&self, machine: &Machine) -> usize {
+        let is_closed =
+            |ways: &Vec<_>| ways.iter().all(|way: &Transition| !machine.is_open(&way.step.next));
+        self.history.layers[..self.accepted()].iter().rposition(is_closed).map_or(0, |at| at + 1)
     }
 
     pub(crate) fn keep_accepted(&mut self) {
@@ -107,9 +143,9 @@ impl Trial {
         self.positions_of(branch).next_back()
     }
 
-    /// Whether an exchange is anything but a query.
+    /// Whether an exchange is a call by the test, and no query.
     pub(crate) fn is_action(&self, model: &Model, at: usize) -> bool {
-        !model[self.exchanges[at].call.operation].is_query()
+        self.exchanges[at].is_by_test && !model[self.exchanges[at].call.operation].is_query()
     }
 
     pub(crate) fn last_action(&self, model: &Model) -> Option<usize> {
@@ -118,17 +154,27 @@ impl Trial {
 
     /// The calls that were chosen, without the queries that the rig added.
     pub(crate) fn script(&self) -> Vec<Call> {
-        let last = self.exchanges.len().wrapping_sub(1);
+        let last = self.exchanges.iter().rposition(|exchange| exchange.is_by_test);
         let chosen = self
             .exchanges
             .iter()
             .enumerate()
-            .filter(|(at, exchange)| exchange.phase.is_some() || *at == last);
+            .filter(|(at, exchange)| exchange.phase.is_some() || Some(*at) == last);
         chosen.map(|(_, exchange)| exchange.call.clone()).collect()
     }
 
     pub(crate) fn calls(&self) -> Vec<Call> {
-        self.exchanges.iter().map(|exchange| exchange.call.clone()).collect()
+        self.exchanges.iter().filter(|it| it.is_by_test).map(|it| it.call.clone()).collect()
+    }
+
+    /// Of the calls that were chosen.
+    pub(crate) fn recording(&self) -> Recording {
+        Recording { start: self.start.clone(), calls: self.script(), answers: self.answers.clone() }
+    }
+
+    /// Of all the calls.
+    pub(crate) fn full_recording(&self) -> Recording {
+        Recording { calls: self.calls(), ..self.recording() }
     }
 }
 

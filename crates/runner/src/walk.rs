@@ -16,7 +16,7 @@ const STRETCH: usize = 256;
 pub struct Walker<'m> {
     wanderer: Wanderer<'m>,
     calls: std::ops::Range<u64>,
-    pub walks: usize,
+    walks: usize,
 }
 
 impl<'m> Walker<'m> {
@@ -31,7 +31,7 @@ impl<'m> Walker<'m> {
         let extreme = [0, initial.len() - 1].get(self.walks % 4).copied();
         let start = extreme.unwrap_or_else(|| self.wanderer.random.usize(..initial.len()));
         let mut trial = rig.begin(&initial[start].0);
-        let is_long = rig.calls >= self.calls.start.midpoint(self.calls.end);
+        let is_long = rig.tally.calls >= self.calls.start.midpoint(self.calls.end);
         let length = if is_long { usize::MAX } else { LENGTHS[self.walks % LENGTHS.len()] };
         self.walks += 1;
         rig.observe(&mut trial);
@@ -39,7 +39,7 @@ impl<'m> Walker<'m> {
             if taken % STRETCH == 0 {
                 self.wanderer.change_taste();
             }
-            if rig.calls >= self.calls.end
+            if rig.tally.calls >= self.calls.end
                 || !in_time()
                 || !self.step(rig, faults, &mut trial, is_long)
             {

@@ -155,7 +155,7 @@ impl Finding {
     }
 
     /// The outermost written parts of the model that no path gets to.
-    pub(super) fn of_unreached(model: &Model, reached: &[bool]) -> Vec<Finding> {
+    pub fn of_unreached(model: &Model, reached: &[bool]) -> Vec<Finding> {
         let is_written = |id: MarkId| {
             use MarkKind::*;
             !matches!(

@@ -69,6 +69,8 @@ pub enum Limit {
     Time(Duration),
     Memory(usize),
     FirstFinding,
+    /// A search that is directed, and not exhaustive, has given up.
+    Effort,
     /// Something could not be evaluated, or only for a sample of values.
     Trouble(Trouble),
 }

@@ -8,6 +8,7 @@ mod any_order;
 mod assemble;
 mod code;
 mod dispatch;
+mod impossible;
 mod matching;
 mod parts;
 mod thread;
@@ -71,6 +72,11 @@ impl Machine<'_> {
         for child in thread.children.iter().filter(|child| !child.has_ended()) {
             self.add_places(script, child, (shared, is_owed), places);
         }
+    }
+
+    /// The state without where its scenarios are.
+    pub fn data(&self, state: &State) -> State {
+        self.model.control.map_or(state.clone(), |control| self.with_word(state, control, 0))
     }
 
     /// Whether a call is open, so that it is the system's turn.

@@ -113,9 +113,8 @@ fn explore(session: &Session, args: &args::Explore, output: Output) -> Conclusio
 }
 
 fn generate(session: &Session, args: &args::Generate, output: Output) -> Result<Conclusion, Error> {
-    let suite = with_progress(|progress| {
-        session.generate(&criteria(&args.cover), &args.search.for_tests(), progress)
-    });
+    let suite =
+        with_progress(|progress| session.generate(&args.cover, &args.search.for_tests(), progress));
     let is_file = args.out.extension().is_some_and(|extension| extension == "json");
     let path = if is_file { args.out.clone() } else { args.out.join(StoredSuite::FILE_NAME) };
     write_file(&path, &(to_json(&suite) + "\n"))?;
@@ -129,17 +128,12 @@ fn watch_signals() -> Result<(), Error> {
         .map_err(|error| Error::new(format!("cannot watch for signals: {error}")))
 }
 
-/// Those that the user asked for, or else all.
-fn criteria(asked: &[reqwright::Criterion]) -> Vec<reqwright::Criterion> {
-    if asked.is_empty() { reqwright::Criterion::ALL.to_vec() } else { asked.to_vec() }
-}
-
 fn test(session: &Session, args: &args::Test, output: Output) -> Result<Conclusion, Error> {
     watch_signals()?;
     let options = TestOptions {
         target: args.against.clone(),
         suite: args.suite.as_deref().map(StoredSuite::read).transpose()?,
-        criteria: criteria(&args.cover),
+        criteria: args.cover.clone(),
         seed: args.seed,
         max_calls: args.max_calls,
         call_timeout: args.timeout,

@@ -23,10 +23,11 @@ fn shortened(mut lines: Vec<String>, noun: &str) -> Vec<String> {
 }
 
 pub fn step(step: &Step) -> String {
-    plain(&if step.answer.is_empty() {
-        step.call.clone()
-    } else {
-        format!("{} → {}", step.call, step.answer)
+    // What the system does stands under the call in which it does it.
+    let (indent, arrow) = if step.outgoing.is_some() { ("    ", "←") } else { ("", "→") };
+    plain(&match step.answer.as_str() {
+        "" => format!("{indent}{}", step.call),
+        answer => format!("{indent}{} {arrow} {answer}", step.call),
     })
 }
 
@@ -173,6 +174,14 @@ fn failure(failure: &Failure) -> String {
     )];
     lines.extend(failure.given.iter().map(|given| format!("       given {}", plain(given))));
     lines.extend(numbered(&failure.steps));
+    lines.extend(shortened(
+        failure.position.iter().map(|it| format!("       in {}", plain(it))).collect(),
+        "place",
+    ));
+    lines.extend(
+        (!failure.goals.is_empty())
+            .then(|| format!("       breaks {}", plain(&failure.goals.join(", ")))),
+    );
     let detail = failure.detail.iter().flat_map(|detail| detail.lines());
     lines.extend(shortened(
         detail.map(|line| format!("       | {}", plain(line))).collect(),
@@ -220,6 +229,12 @@ pub fn run(results: &RunResults) -> String {
             lines.extend(shortened(reasons.collect(), "requirement"));
         }
     }
+    let unmet = results.goals.iter().filter(|goal| goal.status != Status::Passed).map(|goal| {
+        let (style, word) =
+            if goal.status == Status::Failed { (BAD, "failed") } else { (DOUBTFUL, "not shown") };
+        format!("goal {} {}: {}", plain(&goal.id), styled(style, word), plain(&goal.reason))
+    });
+    lines.extend(shortened(unmet.collect(), "goal"));
     lines.extend(notes(&results.notes));
     let passed = results
         .requirements
@@ -227,6 +242,10 @@ pub fn run(results: &RunResults) -> String {
         .filter(|requirement| requirement.status == Status::Passed)
         .count();
     let requirements = match results.requirements.len() {
+        0 if !results.goals.is_empty() => {
+            let met = results.goals.iter().filter(|goal| goal.status == Status::Passed).count();
+            format!("{} of {} passed", number(met), counted(results.goals.len(), "goal"))
+        }
         0 => "the model has no requirement tags".to_owned(),
         all => format!(
             "{} of {} passed{}",

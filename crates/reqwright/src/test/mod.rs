@@ -1,6 +1,7 @@
 //! `test`: checks the model, generates a suite, runs it, and gathers the evidence.
 
 mod failures;
+mod goals;
 mod refusals;
 mod requirements;
 mod shading;
@@ -10,6 +11,7 @@ use std::time::Duration;
 
 use reqwright_coverage::{self as coverage, Criterion, Generator, Suite, Survey};
 use reqwright_engine::{Exploration, Limits};
+use reqwright_model::{Implementation, RequirementKind};
 use reqwright_report::{self as report, RESULTS_FORMAT, RunResults, Status};
 use reqwright_runner::{self as runner, Run, Stop};
 
@@ -38,7 +40,12 @@ struct Findings<'f> {
     run: &'f Run,
     /// The id and purpose of each of the run's tests.
     labels: Vec<(String, String)>,
+    /// Whether the model's time cannot reach the implementation.
+    lacks_clock: bool,
 }
+
+const NO_CLOCK: &str =
+    "nothing binds the model's clock to the implementation's; see docs/targets.md";
 
 fn failure_id(index: usize) -> String {
     format!("F{}", index + 1)
@@ -60,7 +67,7 @@ impl Session<'_> {
         let criteria = if options.suite.is_some() {
             stored_criteria.collect()
         } else {
-            options.criteria.clone()
+            self.criteria(&options.criteria)
         };
         let objectives = coverage::objectives(model, &project.sources, &criteria);
         let suite = match &options.suite {
@@ -112,16 +119,28 @@ impl Session<'_> {
             explored: &explored,
             labels: self.label_tests(&run, &label),
             run: &run,
+            lacks_clock: model.clock.is_some() && !target.follows_clock(),
         };
         let exploration = findings.exploration();
-        let requirements = findings.requirements(&exploration);
+        let entries = findings.requirements(&exploration);
+        let (goals, scenarios) =
+            (findings.goals(&entries), findings.scenarios(&entries, &objectives));
+        let failures = findings.failures(&entries);
+        let stated = entries
+            .into_iter()
+            .zip(&model.requirements)
+            .filter(|(_, it)| it.kind == RequirementKind::Stated);
+        let requirements: Vec<_> = stated.map(|(entry, _)| entry).collect();
         let mut notes = findings.notes(&exploration);
         if options.suite.as_ref().is_some_and(|stored| stored.model_hash != project.hash()) {
             notes.push("the model has changed since the suite was generated".to_owned());
         }
         let has_fault = !is_sound || run.model_fault.is_some() || !run.failures.is_empty();
-        let all_passed =
-            requirements.iter().all(|requirement| requirement.status == Status::Passed);
+        let all_passed = requirements
+            .iter()
+            .map(|it| it.status)
+            .chain(goals.iter().map(|it| it.status))
+            .all(|status| status == Status::Passed);
         Ok(RunResults {
             format: RESULTS_FORMAT,
             tool_version: env!("CARGO_PKG_VERSION").to_owned(),
@@ -134,9 +153,9 @@ impl Session<'_> {
                 .verdict(),
             calls: run.calls,
             requirements,
-            goals: Vec::new(),
-            scenarios: Vec::new(),
-            failures: findings.failures(),
+            goals,
+            scenarios,
+            failures,
             tests: findings.tests(),
             walks: report::Walks { count: run.walks, calls: run.walk_calls },
             objectives: self
@@ -165,9 +184,11 @@ impl Findings<'_> {
     /// branches stand in for them.
     fn shortfall(&self) -> Option<String> {
         let model = self.session.model;
-        if !model.requirements.is_empty() {
+        if model.requirements.iter().any(|it| !matches!(it.kind, RequirementKind::Scenario(_))) {
             return None;
-        } else if model.operations.iter().all(|operation| operation.results.is_empty()) {
+        } else if model.actors.is_empty()
+            && model.operations.iter().all(|operation| operation.results.is_empty())
+        {
             return Some(
                 "no operation has a result, so nothing could have contradicted the model"
                     .to_owned(),
@@ -202,6 +223,7 @@ impl Findings<'_> {
                 .limits
                 .first()
                 .map(|limit| format!("the model was not explored in full: {limit}")),
+            self.lacks_clock.then(|| format!("time stood still: {NO_CLOCK}")),
             self.run.isolated.then(|| {
                 "a reset left state behind, so the implementation was loaded anew for each test"
                     .to_owned()

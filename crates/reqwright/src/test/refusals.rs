@@ -1,14 +1,19 @@
 //! The preconditions that tests never break, and whose refusal is therefore untested.
 
-use reqwright_model::{Expr, Op, Operation};
+use reqwright_model::{Expr, ExprKind, Op, Operation, OperationKind, Spelling};
 use reqwright_report::Refusal;
 
 use crate::Session;
 
 fn is_type(set: &Expr) -> bool {
     match set.as_op() {
-        Some((Op::Universe | Op::PowerSet | Op::Product, parts)) => parts.iter().all(is_type),
-        _ => false,
+        Some((Op::Universe | Op::PowerSet | Op::Product | Op::Variants, parts)) => {
+            parts.iter().all(is_type)
+        }
+        Some((Op::Sequences(kind), parts)) if kind == Default::default() => {
+            parts.iter().all(is_type)
+        }
+        _ => matches!(&set.kind, ExprKind::Records(fields) if fields.iter().all(is_type)),
     }
 }
 
@@ -27,9 +32,18 @@ impl Session<'_> {
             Some(Refusal {
                 operation: operation.name.clone(),
                 location: self.project.location(*spans.first()?),
-                precondition: quotes.join(" & "),
+                precondition: quotes.join(if self.model.spelling == Spelling::Words {
+                    " and "
+                } else {
+                    " & "
+                }),
             })
         };
-        self.model.operations.iter().filter_map(refusal).collect()
+        let calls = self
+            .model
+            .operations
+            .iter()
+            .filter(|it| it.is_by_test() && it.kind != OperationKind::Tick);
+        calls.filter_map(refusal).collect()
     }
 }

@@ -6,10 +6,11 @@ use reqwright_model::{RequirementId, Span};
 use reqwright_report::{self as report, RequirementKind, Status};
 use reqwright_runner::{Gap, Outcome, Standing, standings};
 
-use super::{Findings, describe_stop, failure_id};
+use super::{Findings, NO_CLOCK, describe_stop, failure_id};
 use crate::generate::spoils_tests;
 
 impl Findings<'_> {
+    /// An entry for each requirement, goal and scenario of the model, in its order.
     pub(super) fn requirements(
         &self,
         exploration: &report::Exploration,
@@ -23,9 +24,11 @@ impl Findings<'_> {
             });
         }
         for mark in &model.marks {
-            let kind = mark
-                .operation
-                .map_or(RequirementKind::Initialisation, |_| RequirementKind::Operation);
+            let kind = match (mark.operation, mark.scenario) {
+                (Some(_), _) => RequirementKind::Operation,
+                (_, Some(_)) => RequirementKind::Scenario,
+                _ => RequirementKind::Initialisation,
+            };
             mark.kind
                 .requirements()
                 .iter()
@@ -62,7 +65,9 @@ impl Findings<'_> {
                     }
                     None => self.status(&standing, &kinds),
                 };
-            let is_in_every_test = kinds.iter().any(|&kind| kind != RequirementKind::Operation);
+            let is_in_every_test = kinds.iter().any(|kind| {
+                matches!(kind, RequirementKind::Invariant | RequirementKind::Initialisation)
+            });
             let has_run = (0..run.tests.len()).filter(|&at| run.tests[at].trial.is_some());
             let tests: Vec<_> = if is_in_every_test {
                 has_run.collect()
@@ -89,12 +94,11 @@ impl Findings<'_> {
                 locations,
             }
         };
-        model
-            .requirement_ids()
-            .zip(standings(model, self.survey, run))
-            .zip(places)
-            .map(present)
-            .collect()
+        let standings = standings(model, self.survey, run);
+        let entries = model.requirement_ids().zip(standings.clone()).zip(places).map(present);
+        let mut entries: Vec<_> = entries.collect();
+        super::goals::roll_up(model, &standings, &mut entries);
+        entries
     }
 
     fn status(&self, standing: &Standing, kinds: &[RequirementKind]) -> (Status, String) {
@@ -112,6 +116,10 @@ impl Findings<'_> {
                     ),
                 )
             }
+            Standing::Passed if kinds.contains(&RequirementKind::Scenario) => (
+                Status::Passed,
+                "each of its branches ran, and the system did just what it says".to_owned(),
+            ),
             Standing::Passed => (
                 Status::Passed,
                 "each of its branches ran, and each of its effects was seen to be right".to_owned(),
@@ -146,6 +154,13 @@ impl Findings<'_> {
                 place(*mark),
                 session.describe_limit(limit)
             ),
+            Gap::Internal(mark) => format!(
+                "`{}` is an internal event, which no test can see",
+                session.project.sources.quote(model[*mark].span)
+            ),
+            Gap::Unobservable => {
+                "its steps are all the test's own, so nothing could contradict it".to_owned()
+            }
             Gap::Suspected(failure) => format!("it may be what is behind {}", failure_id(*failure)),
             Gap::NotReached(mark) => {
                 let aimed = self
@@ -160,7 +175,12 @@ impl Findings<'_> {
                     Outcome::Unknown(trouble) => Some(session.describe(trouble)),
                     _ => None,
                 });
-                let why = obstacle.or(self.run.stop.map(|stop| describe_stop(stop).to_owned()));
+                let why = obstacle.or(self
+                    .run
+                    .stop
+                    .map(describe_stop)
+                    .or(self.lacks_clock.then_some(NO_CLOCK))
+                    .map(str::to_owned));
                 format!(
                     "no test passed in which {}{}",
                     place(*mark),

@@ -9,7 +9,12 @@ use super::Findings;
 impl Findings<'_> {
     pub(super) fn sources(&self) -> Vec<Source> {
         let model = self.session.model;
-        let is_place = |&mark: &MarkId| !matches!(model[mark].kind, MarkKind::Write(_));
+        let is_place = |&mark: &MarkId| {
+            !matches!(
+                model[mark].kind,
+                MarkKind::Write(_) | MarkKind::Violation | MarkKind::Rounds(_)
+            ) && !model.is_probe(mark)
+        };
         // A fault is shown on the innermost places of its step, and not on the whole operation.
         let failed: Vec<_> = (self.run.failures.iter().map(|failure| &failure.blame.marks))
             .flat_map(|marks| {

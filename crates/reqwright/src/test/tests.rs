@@ -50,11 +50,11 @@ impl Findings<'_> {
                 trial.exchanges.iter().enumerate().filter(|(_, exchange)| match exchange.phase {
                     Some(Phase::Body) => true,
                     Some(Phase::Observation) => model[exchange.call.operation].is_query(),
-                    _ => test.origin == Origin::Walk,
+                    _ => test.origin == Origin::Walk || !exchange.is_by_test,
                 });
             marks.extend(telling.flat_map(|(at, _)| trial.marks(Some(at))));
         }
-        marks.retain(|&mark| model[mark].operation.is_some());
+        marks.retain(|&mark| !model[mark].is_initial());
         marks.iter().flat_map(|&mark| model[mark].kind.requirements()).copied().collect()
     }
 
@@ -104,17 +104,16 @@ impl Findings<'_> {
     /// The steps that were chosen, and a query that the rig added if it ended the test.
     fn steps(&self, trial: &Trial) -> Vec<report::Step> {
         let shown = trial.exchanges.iter().enumerate().filter(|(at, exchange)| {
-            exchange.phase.is_some() || (trial.ending.is_some() && at + 1 == trial.exchanges.len())
+            exchange.phase.is_some()
+                || !exchange.is_by_test
+                || (trial.ending.is_some() && at + 1 == trial.exchanges.len())
         });
         let mut current = Phase::Preamble;
-        let step = |(_, exchange): (usize, &runner::Exchange)| {
-            current = exchange.phase.unwrap_or(if current == Phase::Body {
-                Phase::Observation
-            } else {
-                current
-            });
-            self.session.step(&exchange.call, &exchange.results, Some(phase(current)))
-        };
-        shown.map(step).collect()
+        self.session.steps(shown.map(|(_, exchange)| {
+            let is_observing = current == Phase::Body && exchange.is_by_test;
+            current =
+                exchange.phase.unwrap_or(if is_observing { Phase::Observation } else { current });
+            (&exchange.call, exchange.results.clone(), Some(phase(current)))
+        }))
     }
 }

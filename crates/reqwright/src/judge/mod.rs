@@ -1,9 +1,11 @@
 //! `judge`: holds a log against the model.
 
+mod script;
+
 use std::io::BufRead;
 
 use reqwright_harness::{LogEntry, LogLine, LogReader};
-use reqwright_model::{Call, OperationId, RequirementId, Value};
+use reqwright_model::{Call, OperationId, RequirementId, Results, Value};
 use reqwright_oracle::{Oracle, Verdict, bearing_on, differing_results};
 use reqwright_report as report;
 use serde::Serialize;
@@ -37,7 +39,7 @@ pub struct Judgement {
 #[derive(Debug, Serialize)]
 pub struct Violation {
     pub line: u64,
-    /// `result`, `precondition`, `invariant` or `undefined`.
+    /// `result`, `precondition`, `invariant`, `undefined`, `unexpected`, `missing` or `violation`.
     pub kind: &'static str,
     pub message: String,
     pub requirements: Vec<String>,
@@ -78,6 +80,8 @@ impl Session<'_> {
             latest: f64::MIN,
             first_with_results: None,
             broken: Vec::new(),
+            open: None,
+            is_lost: false,
             result: Judgement {
                 format: JUDGEMENT_FORMAT,
                 verdict: report::Verdict::Incomplete,
@@ -109,6 +113,7 @@ impl Session<'_> {
                 reader.member_name(carrier, index).map(str::to_owned)
             });
         }
+        judge.end();
         if let Some(line) = judge.first_with_results.filter(|_| judge.result.results == 0) {
             let message =
                 "no event has a result, so only preconditions and the invariant were checked; \
@@ -137,6 +142,10 @@ struct Judge<'j> {
     first_with_results: Option<u64>,
     /// The conjuncts of the invariant that are broken now, and have been reported.
     broken: Vec<reqwright_model::Span>,
+    /// In a scripted model: the last call by the test, with its line and results.
+    open: Option<(u64, Call, Results)>,
+    /// The scenarios were abandoned at a step that never came, and none has started since.
+    is_lost: bool,
     result: Judgement,
 }
 
@@ -156,6 +165,7 @@ impl Judge<'_> {
             }
             LogEntry::WrongResult { call, why } => {
                 self.result.results += 1;
+                self.open_call(line, &call, &[]);
                 let verdict = self.oracle.observe_wrong(&call);
                 self.conclude(line, &call, Err(why), verdict, names);
             }
@@ -166,8 +176,7 @@ impl Judge<'_> {
                 self.first_with_results =
                     self.first_with_results.or((!results.is_empty()).then_some(line));
                 self.result.results += u64::from(results.iter().any(Option::is_some));
-                let verdict = self.oracle.observe(&call, &results);
-                self.conclude(line, &call, Ok(&results), verdict, names);
+                self.observe(line, &call, &results, names);
             }
         }
     }
@@ -249,7 +258,7 @@ impl Judge<'_> {
                 self.violation(line, "result", message, &bearing_on(model, &marks, &differing));
             }
         }
-        self.result.judged += 1;
+        self.result.judged += u64::from(!model[call.operation].is_return());
         self.check_invariant(line);
     }
 
