@@ -14,9 +14,10 @@ struct Row {
 }
 
 impl Row {
-    /// With its line breaks and runs of spaces as single spaces.
+    /// With one space for each run of spaces, line breaks and control characters.
     fn cell(&self, column: usize) -> String {
-        self.cells.get(column).unwrap_or("").split_whitespace().collect::<Vec<_>>().join(" ")
+        let cell = self.cells.get(column).unwrap_or("").replace(char::is_control, " ");
+        cell.split_whitespace().collect::<Vec<_>>().join(" ")
     }
 
     fn columns(&self, name: &str) -> Vec<usize> {
@@ -34,10 +35,20 @@ pub fn read(text: &str, file: FileId, diagnostics: &mut Vec<Diagnostic>) -> Vec<
     let rows = rows(text, file);
     let empty = Row { cells: StringRecord::new(), span: Span::new(file, 0..0) };
     let (header, rows) = rows.split_first().unwrap_or((&empty, &[]));
-    let results = match columns(header) {
+    let results: Vec<_> = match columns(header) {
         Ok(columns) => rows.iter().map(|row| requirement(text, row, header, columns)).collect(),
-        Err(error) => vec![Err(error)],
+        Err(error) => vec![Err(match rows.iter().find(|row| columns(row).is_ok()) {
+            Some(real) => {
+                let error = header
+                    .error("this row comes before the header", "remove all rows above the header");
+                error.with_label(real.span, "this is the header").into()
+            }
+            None => error,
+        })],
     };
+    if results.is_empty() {
+        diagnostics.push(Diagnostic::warning(CODE, header.span, "this table has no requirements"));
+    }
     results
         .into_iter()
         .filter_map(|row| row.map_err(|error| diagnostics.push(*error)).ok())

@@ -239,3 +239,50 @@ fn read_config(folder: &Path) -> Result<Option<Config>, Error> {
         detail: Some(error.to_string()),
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Writes the files, and opens the first.
+    fn open(files: &[(&str, &[u8])]) -> Result<Project, Error> {
+        let folder = tempfile::tempdir().unwrap();
+        std::fs::create_dir(folder.path().join("parts")).unwrap();
+        for (name, bytes) in files {
+            std::fs::write(folder.path().join(name), bytes).unwrap();
+        }
+        Project::open(&folder.path().join(files[0].0), &ModelOptions::default())
+    }
+
+    #[test]
+    fn paths_start_at_the_importing_file_and_the_hash_covers_every_file() {
+        let with_table = |table: &[u8]| {
+            let files = [
+                ("Shop.REQ", &b"import \"parts/a.req\"\nimport \"./parts/a.req\""[..]),
+                ("parts/a.req", b"import \"../Shop.REQ\"\nrequirements from \"r.csv\""),
+                ("parts/r.csv", table),
+            ];
+            open(&files).unwrap()
+        };
+        let project = with_table(b"id,text\nA,One\n");
+        assert_eq!(project.model().unwrap().name, "Shop");
+        assert_eq!(project.requirements, [("A".to_owned(), "One".to_owned())]);
+        assert_eq!(project.sources.files().count(), 3);
+        assert_eq!(project.hash(), with_table(b"\xef\xbb\xbfid,text\r\nA,One\r\n").hash());
+        assert_ne!(project.hash(), with_table(b"id,text\nA,Two\n").hash());
+    }
+
+    #[test]
+    fn the_reason_why_a_file_cannot_be_read_is_named() {
+        let error = open(&[("m.req", b"model M\n// caf\xe9")]).err().unwrap();
+        assert!(error.message.ends_with("line 2 is not UTF-8; save it as UTF-8"), "{error}");
+        let model = b"requirements from \"r.csv\"\nimport \"parts\"";
+        let project = open(&[("m.req", model), ("r.csv", b"\xff\xfei\0d\0")]).unwrap();
+        let messages: Vec<_> = project.diagnostics.iter().map(|each| &each.message).collect();
+        let expected = [
+            "cannot read `r.csv`: it is UTF-16, or not text; save it as UTF-8",
+            "cannot read `parts`: it is not a file",
+        ];
+        assert_eq!(messages, expected);
+    }
+}

@@ -55,6 +55,7 @@ fn the_cause_of_an_unusable_table_is_named() {
         id;text⏎A;One
         id\ttext⏎A\tOne
         Safety⏎id,text⏎A,One
+        id,text
         id,title⏎A,One
         id,text,ID⏎A,One,B
         id,text⏎A,One⏎A,Two⏎,Three⏎B 1,Four⏎id,text

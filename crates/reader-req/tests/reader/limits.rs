@@ -65,6 +65,15 @@ fn what_would_grow_too_deep_or_too_large_is_one_error() {
 }
 
 #[test]
+fn the_checker_accepts_the_sample() {
+    let read = Read::file(SAMPLE);
+    let checked = reqwright_model::check(&read.module);
+    let errors = checked.diagnostics.iter().filter(|each| each.is_error());
+    assert_eq!(print::join(errors, "\n", |each| each.render(&read.sources, false)), "");
+    assert!(checked.model.is_some());
+}
+
+#[test]
 fn no_truncation_or_deletion_panics_or_hangs() {
     Read::file(SAMPLE).accepted();
     let is_word = |letter: char| letter.is_alphanumeric() || letter == '_';
