@@ -82,7 +82,8 @@ fn no_truncation_or_deletion_panics_or_hangs() {
         let word = rest.find(|letter| !is_word(letter)).unwrap_or(rest.len());
         for text in [before.to_owned(), format!("{before}{}", &rest[word.max(letter.len_utf8())..])]
         {
-            let read = Read::file(&text);
+            let mut read = Read::file(&text);
+            read.diagnostics.extend(reqwright_model::check(&read.module).diagnostics);
             assert_eq!(read.rendered().is_empty(), read.diagnostics.is_empty());
             let slips =
                 read.diagnostics.iter().filter(|each| ["syntax", "unclosed"].contains(&each.code));
