@@ -9,7 +9,8 @@ fn assert_reports(cases: &[(&str, &str)]) {
         let (sources, _, diagnostics) = run(text);
         let found = diagnostics.iter().map(|it| format!("{} {}", it.code, sources.quote(it.span)));
         let found = found.collect::<Vec<_>>().join(" | ");
-        (found != *expected).then(|| format!("{:.200}\n  found {found:.200}\n  expected {expected}\n", text))
+        (found != *expected)
+            .then(|| format!("{:.200}\n  found {found:.200}\n  expected {expected}\n", text))
     });
     let wrong: String = wrong.collect();
     assert!(wrong.is_empty(), "{wrong}");
@@ -59,16 +60,30 @@ fn statements_stand_where_they_mean_something() {
     assert_reports(&[
         ("var n = 0\nquery q() -> Int { n = 1; return n }", "query-writes n = 1"),
         ("var n = 0\nevent e() { n = 1; fails No when n > 0 }", "late-refusal fails No when n > 0"),
-        ("var n = 0\nevent e() { for x in 1..2 { fails No when n > 0; n = 1 } }", "late-refusal fails No when n > 0"),
+        (
+            "var n = 0\nevent e() { for x in 1..2 { fails No when n > 0; n = 1 } }",
+            "late-refusal fails No when n > 0",
+        ),
         ("var n = 0\nevent e() { ensures n > 0; n += 1 }", "late-assignment n += 1"),
         ("var n = 0\nconst C = n", "variable-in-property n"),
         ("var n = 0\ninvariant old(n) == n", "misplaced-old-value old(n)"),
-        ("query q() -> Bool\nevent e() { requires q() }", "not-a-function q"),
-        ("event e()\nscenario S { e(); parallel { return } and { e() } }", "misplaced-statement return"),
-        ("event e()\nscenario S { for x in 1..2 interleaved { e(); break } }", "misplaced-statement break"),
+        (
+            "event e()\nscenario S { e(); parallel { return } and { e() } }",
+            "misplaced-statement return",
+        ),
+        (
+            "event e()\nscenario S { for x in 1..2 interleaved { e(); break } }",
+            "misplaced-statement break",
+        ),
         ("event e()\nscenario S() { e() }\noperation f() { S() }", "misplaced-statement e()"),
-        ("actor a { signal s() }\nquery q() -> Int { a.s(); return 1 }", "misplaced-statement a.s()"),
-        ("actor a { request r() fails Stuck }\noperation f() { a.r() fails Stock }", "unknown-error Stock"),
+        (
+            "actor a { signal s() }\nquery q() -> Int { a.s(); return 1 }",
+            "misplaced-statement a.s()",
+        ),
+        (
+            "actor a { request r() fails Stuck }\noperation f() { a.r() fails Stock }",
+            "unknown-error Stock",
+        ),
         ("enum E { A }\noperation f() { let x = fresh E }", "not-opaque E"),
     ]);
 }
@@ -76,17 +91,24 @@ fn statements_stand_where_they_mean_something() {
 #[test]
 fn what_cannot_be_tested_gets_a_warning() {
     assert_reports(&[
-        ("requirement A \"\"\nrequirement B \"\"\ngoal G \"\" = A\ngoal H \"\"\n@A event e()", "untraced B | untraced H"),
+        (
+            "requirement A \"\"\nrequirement B \"\"\ngoal G \"\" = A\ngoal H \"\"\n@A event e()",
+            "untraced B | untraced H",
+        ),
         ("internal event plan()\noperation f() { plan() }", "internal-event plan"),
     ]);
 }
 
 #[test]
 fn growth_is_bounded() {
-    let lines = |count, line: fn(usize) -> String| (1..count).map(line).collect::<Vec<_>>().join("\n");
+    let lines =
+        |count, line: fn(usize) -> String| (1..count).map(line).collect::<Vec<_>>().join("\n");
     let code = |text: String| run(&text).2.iter().map(|it| it.code).collect::<Vec<_>>();
     let doubling = lines(60, |i| format!("fn f{i}(n: Int) -> Int = f{0}(n) + f{0}(n)", i - 1));
-    assert_eq!(code(format!("fn f0(n: Int) -> Int = n\n{doubling}\nquery q() = f59(1)")), ["too-large"]);
+    assert_eq!(
+        code(format!("fn f0(n: Int) -> Int = n\n{doubling}\nquery q() = f59(1)")),
+        ["too-large"]
+    );
     let chain = lines(5_000, |i| format!("const C{} = C{i}", i - 1));
     assert_eq!(code(format!("{chain}\nconst C4999 = 1")), ["too-deep"]);
     let types = lines(60, |i| format!("enum E{i} {{ V{i}(E{0}, E{0}) }}", i - 1));

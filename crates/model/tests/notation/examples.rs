@@ -21,10 +21,11 @@ fn the_scheduler_has_the_states_and_steps_of_its_machine() {
     let mut sources = Sources::default();
     let file = sources.add("S.mch", include_str!("../../../../examples/scheduler/Scheduler.mch"));
     let machine = check(&reqwright_reader_b::read(&sources, file, &Default::default()).0).model;
-    let [ours, theirs] = [model(include_str!("models/scheduler.req")), machine.unwrap()].map(|model| {
-        let found = explored(&model, u64::MAX);
-        (found.states, found.transitions, found.findings.len(), found.limits.len())
-    });
+    let [ours, theirs] =
+        [model(include_str!("models/scheduler.req")), machine.unwrap()].map(|model| {
+            let found = explored(&model, u64::MAX);
+            (found.states, found.transitions, found.findings.len(), found.limits.len())
+        });
     assert_eq!(ours, theirs);
 }
 
@@ -40,7 +41,9 @@ fn turnstile() {
     let model = model(include_str!("models/turnstile.req"));
     assert_sound(&model);
     let revenue = model.requirements.iter().find(|it| it.id == "Revenue").unwrap();
-    assert!(matches!(&revenue.kind, RequirementKind::Goal(Some(Refinement::All(all))) if all.len() == 2));
+    assert!(
+        matches!(&revenue.kind, RequirementKind::Goal(Some(Refinement::All(all))) if all.len() == 2)
+    );
     let kinds: Vec<_> = model.operations.iter().map(|it| (it.is_query(), it.can_fail)).collect();
     assert_eq!(kinds, [(false, false), (false, true), (true, false)]);
     assert!(model.clock.is_none());

@@ -52,7 +52,8 @@ fn steps(text: &str) -> Vec<String> {
     let before = machine.show_state(start);
     let lines = steps.iter().map(|step| {
         let results: Vec<_> = machine.results(step).into_iter().map(Some).collect();
-        let call = [model.show_call(&machine.call(step)), model.show_results(step.operation, &results)];
+        let call =
+            [model.show_call(&machine.call(step)), model.show_results(step.operation, &results)];
         let changed = machine.show_state(&step.next).into_iter().filter(|it| !before.contains(it));
         call.into_iter().chain(changed).filter(|it| !it.is_empty()).collect::<Vec<_>>().join("; ")
     });
@@ -66,7 +67,8 @@ fn steps(text: &str) -> Vec<String> {
 fn assert_steps(declarations: &str, cases: &[(&str, &[&str])]) {
     let wrong = cases.iter().filter_map(|(operation, expected)| {
         let found = steps(&format!("{declarations}\n{operation}"));
-        (found != *expected).then(|| format!("{operation}\n  found {found:?}\n  expected {expected:?}\n"))
+        (found != *expected)
+            .then(|| format!("{operation}\n  found {found:?}\n  expected {expected:?}\n"))
     });
     let wrong: String = wrong.collect();
     assert!(wrong.is_empty(), "{wrong}");

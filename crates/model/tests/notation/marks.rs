@@ -18,7 +18,8 @@ fn outline(text: &str) -> String {
         let inner: Vec<_> = inner.map(|it| spell(model, it)).collect();
         if inner.is_empty() { head } else { format!("{head}[{}]", inner.join(" ")) }
     }
-    let model = model(&format!("requirement A \"\"\nrequirement B \"\"\nvar x = 0\nvar y = 0\n{text}"));
+    let model =
+        model(&format!("requirement A \"\"\nrequirement B \"\"\nvar x = 0\nvar y = 0\n{text}"));
     let bodies = model.mark_ids().filter(|&it| model[it].kind == MarkKind::Body);
     let last = bodies.max_by_key(|&it| model[it].span.start).expect("it has a body");
     spell(&model, last)

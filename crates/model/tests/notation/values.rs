@@ -53,7 +53,10 @@ fn numbers_widen_and_round() {
         ("(round(-1.25, 1), floor(1.29, 1), ceil(1.21, 1), round(7, 1))", "(-1.3, 1.2, 1.3, 7.0)"),
         ("(round(price / 3, 2), round(-price / 1), ceil(price / 3))", "(0.83, -3, 1)"),
         ("(abs(-price), min(price, 3, 2.75), max(xs))", "(2.50, 2.50, 3)"),
-        ("(price in 2..3, price / 1 in 0..2, 2 in Money, -1 in Money)", "(true, false, true, false)"),
+        (
+            "(price in 2..3, price / 1 in 0..2, 2 in Money, -1 in Money)",
+            "(true, false, true, false)",
+        ),
         ("if job == Done { 1 } else { price }", "2.50"),
         ("(90s + 30s, 2 * 5s, 1min div 20s, 1s / 250ms, 1s > 0)", "(2min, 10s, 3, 4, true)"),
         ("1 div (len(s) - 2)", "fault"),
@@ -67,12 +70,18 @@ fn sequences_count_from_zero() {
         ("xs[3]", "fault"),
         ("(xs[1..2], xs[1..0], xs + [4])", "([1, 3], [], [3, 1, 3, 4])"),
         ("(take(xs, 2), drop(xs, 2), take(xs, 9), drop(xs, 9))", "([3, 1], [3], [3, 1, 3], [])"),
-        ("(sorted(xs), sorted({2, 1}), reversed([1, 2]), set(xs))", "([1, 3, 3], [1, 2], [2, 1], {1, 3})"),
+        (
+            "(sorted(xs), sorted({2, 1}), reversed([1, 2]), set(xs))",
+            "([1, 3, 3], [1, 2], [2, 1], {1, 3})",
+        ),
         ("(sum(xs), sum(s), count(xs), index_of(xs, 1), 2 in xs)", "(7, 3, 3, 1, false)"),
         ("index_of(xs, 2)", "fault"),
         ("[x * 2 for x in xs where x > 1]", "[6, 6]"),
         ("[10 * x + y for x in xs for y in s]", "[31, 32, 11, 12, 31, 32]"),
-        ("(sum(x for x in xs), count(x for x in xs where x == 3), min(-x for x in xs))", "(7, 2, -3)"),
+        (
+            "(sum(x for x in xs), count(x for x in xs where x == 3), min(-x for x in xs))",
+            "(7, 2, -3)",
+        ),
         ("(xs == [], is_empty(xs), [1, price])", "(false, false, [1.00, 2.50])"),
     ]);
 }
@@ -80,19 +89,37 @@ fn sequences_count_from_zero() {
 #[test]
 fn sets_maps_and_strings() {
     assert_values(&[
-        ("(s + {3}, s - {1}, intersection(s, {2, 5}), s < s, s <= s)", "({1, 2, 3}, {2}, {2}, false, true)"),
-        (r#"(m["b"], "c" in m, m + {"a": 5}, m - {"a"})"#, r#"(2, false, {"a": 5, "b": 2}, {"b": 2})"#),
+        (
+            "(s + {3}, s - {1}, intersection(s, {2, 5}), s < s, s <= s)",
+            "({1, 2, 3}, {2}, {2}, false, true)",
+        ),
+        (
+            r#"(m["b"], "c" in m, m + {"a": 5}, m - {"a"})"#,
+            r#"(2, false, {"a": 5, "b": 2}, {"b": 2})"#,
+        ),
         ("(keys(m), values(m), m.items())", r#"({"a", "b"}, [1, 2], {("a", 1), ("b", 2)})"#),
         (r#"(get(m, "a"), get(m, "c"), get(m, "c", 9), m == {})"#, "(Some(1), None, 9, false)"),
         (r#"m["c"]"#, "fault"),
         ("{v: k for (k, v) in m.items()}", r#"{1: "a", 2: "b"}"#),
         ("{0: x for x in s}", "fault"),
         ("{xs[0]: 1, xs[2]: 2}", "{3: 2}"),
-        ("({k for k in m where m[k] != 1}, {k for (k, v) in m.items() where v in {1}})", r#"({"b"}, {"a"})"#),
+        (
+            "({k for k in m where m[k] != 1}, {k for (k, v) in m.items() where v in {1}})",
+            r#"({"b"}, {"a"})"#,
+        ),
         ("(all x in s: x > 0) and (some x in xs, y in s where x == y: y == 1)", "true"),
-        (r#"("ell" in text, "elo" in text, "" in text, text + "!")"#, r#"(true, false, true, "hello!")"#),
-        (r#"(text[1], text[1..2], len(text), reversed(text), text < "i")"#, r#"("e", "el", 5, "olleh", true)"#),
-        (r#"(text.starts_with("he"), text.ends_with("he"), text.ends_with("a hello"))"#, "(true, false, false)"),
+        (
+            r#"("ell" in text, "elo" in text, "" in text, text + "!")"#,
+            r#"(true, false, true, "hello!")"#,
+        ),
+        (
+            r#"(text[1], text[1..2], len(text), reversed(text), text < "i")"#,
+            r#"("e", "el", 5, "olleh", true)"#,
+        ),
+        (
+            r#"(text.starts_with("he"), text.ends_with("he"), text.ends_with("a hello"))"#,
+            "(true, false, false)",
+        ),
         ("('c' in Char, text in Char)", "(true, false)"),
     ]);
 }
@@ -100,13 +127,19 @@ fn sets_maps_and_strings() {
 #[test]
 fn members_records_and_functions() {
     assert_values(&[
-        ("(job == Failed, Failed == job, Failed in {job}, Reading.Failed, North < East)", "(true, true, true, Failed, true)"),
+        (
+            "(job == Failed, Failed == job, Failed in {job}, Reading.Failed, North < East)",
+            "(true, true, true, Failed, true)",
+        ),
         ("(none == Some(5), unwrap_or(none, 5), none is None)", "(false, 5.00, true)"),
         ("unwrap(none)", "fault"),
         ("match Level(xs[0]) { Level(let n) where n > 5 => 1, Level(let n) => n, _ => 0 }", "3"),
         ("Between(1, 2) is Between(1, let high) and high == 2", "true"),
         ("Line { ...line, price: 1 }", r#"Line { price: 1.00, quantity: 2, sku: "a" }"#),
-        ("(line in Line, Line { ...line, quantity: 0 } in Line, Between(2, 1) in Reading)", "(true, false, false)"),
+        (
+            "(line in Line, Line { ...line, quantity: 0 } in Line, Between(2, 1) in Reading)",
+            "(true, false, false)",
+        ),
         ("(total([line, line]), total([]))", "(12.00, 0.00)"),
         ("(sign(-xs[0]), sign(0), sign(sign(7)), half(half(9)))", "(-1, 0, 1, 2)"),
         ("half(xs[0] + 8)", "fault"),
@@ -121,7 +154,10 @@ fn parameters_range_over_their_types() {
          enum Shape { Dot, Box(1..2) }
          type Small = Decimal(1) where 0 < value and value < 0.3",
         &[
-            ("event e(p: Pair where p.high == 1)", &["e(Pair { high: 1, low: 0 })", "e(Pair { high: 1, low: 1 })"]),
+            (
+                "event e(p: Pair where p.high == 1)",
+                &["e(Pair { high: 1, low: 0 })", "e(Pair { high: 1, low: 1 })"],
+            ),
             ("event e(s: Shape)", &["e(Box(1))", "e(Box(2))", "e(Dot)"]),
             ("event e(x: Option<Small>)", &["e(None)", "e(Some(0.1))", "e(Some(0.2))"]),
             ("event e(a: 1..2, b: a..2)", &["e(1, 1)", "e(1, 2)", "e(2, 2)"]),

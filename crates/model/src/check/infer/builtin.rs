@@ -7,7 +7,7 @@ use super::deferred::Question;
 use super::unify::{Term, Ty};
 use super::widening::Operand;
 use crate::syntax::Builtin::{self, *};
-use crate::syntax::Expr;
+use crate::syntax::{Expr, ExprKind};
 use crate::{Diagnostic, Span};
 
 fn operand_counts(builtin: Builtin) -> RangeInclusive<usize> {
@@ -112,7 +112,9 @@ impl<'a> Inference<'a, '_> {
         match (builtin, operands) {
             (Less | LessEqual | Intersection, _) => self.siblings(operands, None),
             (In, [item, collection])
-                if self.leans_on_context(item) && !self.leans_on_context(collection) =>
+                if self.leans_on_context(item)
+                    && (matches!(item.kind, ExprKind::Name(_))
+                        || !self.leans_on_context(collection)) =>
             {
                 let collection = self.operand(collection, None);
                 vec![self.operand(item, self.facts.types.item(collection.ty)), collection]

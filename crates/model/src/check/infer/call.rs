@@ -37,13 +37,6 @@ impl<'a> Inference<'a, '_> {
     }
 
     fn unknown_function(&mut self, Name { text, span }: &Name) {
-        if let Some(operation) = self.module.operations.iter().find(|it| it.name.text == *text) {
-            let message = format!("an expression cannot call `{text}`");
-            let error = Diagnostic::error("not-a-function", *span, message)
-                .with_label(operation.name.span, "declared here")
-                .with_hint("it can call a `fn`, or a query that is given by `=`");
-            return self.report.add(error);
-        }
         let error = Diagnostic::error("unknown-name", *span, format!("unknown function `{text}`"));
         if self.scopes.get(text).is_some() {
             return self

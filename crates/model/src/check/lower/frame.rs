@@ -1,41 +1,46 @@
 //! `ensures`, as a choice of new values for what it names.
-//!
-//! Each entry or field that is named gets an unknown of its own, and the new whole is an equation
-//! over those. So a search binds them one by one, and never lists the maps or records.
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::build::{self, apply, like, member};
+use super::change::{Path, is_whole};
 use super::contract::Clause;
-use super::mention::{Finder, Key, Mention, Selector};
-use super::{Lowering, sets};
-use crate::{
-    Binder, Expr, ExprKind, Form, MarkKind, Op, RelationKind, Role, Span, Stmt, Type, VarId,
-};
-
-/// What is left of a mention's path.
-type Path<'m> = (&'m [Selector], &'m Mention);
+use super::mention::{Finder, Mention};
+use super::{Lowering, build};
+use crate::{Expr, ExprKind, MarkKind, Role, Span, Stmt, VarId};
 
 #[derive(Default)]
-struct Frame {
+pub struct Frame<'m> {
+    /// The mentions of state variables.
+    changes: Vec<&'m Mention>,
     /// The variable that holds each new value.
-    new: BTreeMap<VarId, VarId>,
+    pub new: BTreeMap<VarId, VarId>,
     variables: Vec<VarId>,
     /// The sets of the unknowns, and the equations for the wholes.
-    conjuncts: Vec<Expr>,
+    pub conjuncts: Vec<Expr>,
     /// Entries and fields, each with its unknown.
-    parts: Vec<(Expr, Expr)>,
+    pub parts: Vec<(Expr, Expr)>,
 }
 
-impl Frame {
+impl Frame<'_> {
     /// The expression over the new values, except that of `kept`.
-    fn after(&self, expr: &Expr, kept: Option<VarId>) -> Expr {
+    ///
+    /// A part that cannot change is read from the old whole, which is known before the new one.
+    pub fn after(&self, expr: &Expr, kept: Option<VarId>) -> Expr {
         let mut expr = expr.clone();
         expr.replace(&mut |part| {
+            if let Some(root) = self.untouched_root(part).filter(|_| kept.is_none()) {
+                return Some(self.after(part, Some(root)));
+            }
             let new = self.new.get(&part.as_var().filter(|&it| Some(it) != kept)?)?;
             Some(Expr { kind: ExprKind::Var(*new), ..part.clone() })
         });
         expr
+    }
+
+    fn untouched_root(&self, place: &Expr) -> Option<VarId> {
+        let (root, path) = super::mention::taken_apart(place)?;
+        let mut changes = self.changes.iter().filter(|it| it.root == root).peekable();
+        (changes.peek().is_some() && changes.all(|it| it.is_apart_from(&path))).then_some(root)
     }
 }
 
@@ -44,7 +49,8 @@ impl Lowering<'_, '_> {
         clauses.iter_mut().for_each(|clause| self.unfold(&mut clause.condition));
         let mentions: Vec<_> =
             clauses.iter().map(|clause| self.changes(&clause.condition)).collect();
-        let mut frame = Frame::default();
+        let changes = mentions.iter().flatten().filter(|it| self.role(it.root) == Role::State);
+        let mut frame = Frame { changes: changes.collect(), ..Frame::default() };
         for root in mentions.iter().flatten().map(|mention| mention.root).collect::<BTreeSet<_>>() {
             let new = self.unknown(self.read(root, span), &mut frame);
             frame.new.extend(new.as_var().map(|new| (root, new)));
@@ -146,7 +152,7 @@ impl Lowering<'_, '_> {
     }
 
     /// A new variable of the choice, named and typed after a place.
-    fn unknown(&mut self, place: Expr, frame: &mut Frame) -> Expr {
+    pub(super) fn unknown(&mut self, place: Expr, frame: &mut Frame) -> Expr {
         let name = place.as_var().map_or("part", |it| &self.variables[it.index()].name).to_owned();
         let (variable, read) = self.bound(&name, place.ty, place.span);
         frame.variables.push(variable);
@@ -175,242 +181,4 @@ impl Lowering<'_, '_> {
         frame.conjuncts.push(build::equal(new, value));
         Some(typing)
     }
-
-    /// The new value of a place, whose type is `set` if that is known.
-    fn change(
-        &mut self,
-        old: Option<Expr>,
-        place: Expr,
-        set: Option<Expr>,
-        paths: Vec<Path>,
-        frame: &mut Frame,
-    ) -> Expr {
-        if is_whole(&paths, old.as_ref(), &place.ty) {
-            let unknown = self.unknown(place.clone(), frame);
-            frame.conjuncts.push(member(unknown.clone(), or_all(set, &place)));
-            frame.parts.push((place, unknown.clone()));
-            return unknown;
-        }
-        if let Some(old) = old.clone().filter(|old| old.ty.element().is_some()) {
-            return self.change_entries(old, &place, part_of(set, None), paths, frame);
-        }
-        let field = |index| {
-            let own = paths.iter().filter_map(|&(path, mention)| match path {
-                [Selector::Field(at), rest @ ..] if *at == index => Some((rest, mention)),
-                _ => None,
-            });
-            match (old.clone().map(|old| build::field(old, index)), own.collect::<Vec<_>>()) {
-                (Some(kept), own) if own.is_empty() => kept,
-                (old, own) => self.change(
-                    old,
-                    build::field(place.clone(), index),
-                    part_of(set.clone(), Some(index)),
-                    own,
-                    frame,
-                ),
-            }
-        };
-        build::record(
-            (0..build::fields(&place.ty).len()).map(field).collect(),
-            place.ty.clone(),
-            place.span,
-        )
-    }
-
-    /// `values` is the type of a map's values or a sequence's items, if that is known.
-    fn change_entries(
-        &mut self,
-        mut new: Expr,
-        place: &Expr,
-        values: Option<Expr>,
-        mut paths: Vec<Path>,
-        frame: &mut Frame,
-    ) -> Expr {
-        while let Some((key, root)) = paths.first().and_then(|it| Some((key_of(it.0)?, it.1.root)))
-        {
-            let own: Vec<_> = paths
-                .extract_if(.., |it| key_of(it.0).is_some_and(|it| it.value.is_same(&key.value)))
-                .collect();
-            let answers: Vec<_> = own
-                .iter()
-                .filter_map(|it| match it.0 {
-                    [Selector::Presence(_, answer)] => Some(*answer),
-                    _ => None,
-                })
-                .collect();
-            let is_there =
-                answers.iter().flatten().next().copied().or(answers.is_empty().then_some(true));
-            let entries = own.iter().filter(|it| matches!(it.0[0], Selector::Entry(_)));
-            let entries: Vec<_> = entries.map(|&(path, mention)| (&path[1..], mention)).collect();
-            let keys = frame.after(&over(key, key.value.clone()), Some(root));
-            if !super::inline::is_plain(&new) {
-                let named = self.unknown(new.clone(), frame);
-                frame.conjuncts.push(build::equal(named.clone(), new));
-                new = named;
-            }
-            new = match (build::form(&place.ty) == Some(Form::Set), is_there) {
-                (true, Some(true)) => like(Op::Union, [new, keys]),
-                (true, Some(false)) => like(Op::Difference, [new, keys]),
-                (true, None) => {
-                    let some = self.unknown(keys.clone(), frame);
-                    frame.conjuncts.push(build::test(Op::Subset, [some.clone(), keys.clone()]));
-                    like(Op::Union, [like(Op::Difference, [new, keys]), some])
-                }
-                (false, Some(false)) => build::without_keys(new, keys),
-                (false, None) => {
-                    let values = or_all(values.clone(), &apply(place.clone(), key.value.clone()));
-                    let patch = self.patch(sets::MAPS, keys.clone(), values, None, frame);
-                    like(Op::Union, [build::without_keys(new, keys), patch])
-                }
-                (false, Some(true)) if key.range.is_some() => {
-                    self.change_many(new, key, keys, &values, &entries, frame)
-                }
-                (false, Some(true)) => {
-                    let (at, place) = (
-                        frame.after(&key.value, Some(root)),
-                        apply(place.clone(), key.value.clone()),
-                    );
-                    let value = self.change(
-                        Some(apply(new.clone(), at.clone())),
-                        place,
-                        values.clone(),
-                        entries,
-                        frame,
-                    );
-                    build::with_entry(new, at, value)
-                }
-            };
-        }
-        new
-    }
-
-    /// Changes the entries that an `all` goes through, or the fields of them that it names.
-    fn change_many(
-        &mut self,
-        new: Expr,
-        key: &Key,
-        keys: Expr,
-        values: &Option<Expr>,
-        entries: &[Path],
-        frame: &mut Frame,
-    ) -> Expr {
-        let mut named = BTreeMap::new();
-        for &(path, mention) in entries {
-            let fields: Vec<_> = path
-                .iter()
-                .map_while(|it| if let Selector::Field(at) = it { Some(*at) } else { None })
-                .collect();
-            let is_usable = |value: &&Expr| {
-                fields.len() == path.len() && !value.free_variables().contains(&mention.root)
-            };
-            let value = mention.value.as_ref().filter(is_usable);
-            let known = value.map(|value| {
-                frame.after(
-                    &over(key, build::pair(key.value.clone(), value.clone())),
-                    Some(mention.root),
-                )
-            });
-            let earlier = named.remove(&fields).flatten();
-            named.insert(fields, earlier.or(known));
-        }
-        if named.is_empty() {
-            named.insert(Vec::new(), None);
-        }
-        let (variable, at) = self.bound("key", key.value.ty.clone(), key.value.span);
-        let mut entry = apply(new.clone(), at.clone());
-        for (fields, known) in named {
-            let part =
-                fields.iter().fold(entry.clone(), |whole, &index| build::field(whole, index));
-            let set = fields.iter().fold(values.clone(), |set, &index| part_of(set, Some(index)));
-            let patch = self.patch(
-                RelationKind { total: true, ..sets::MAPS },
-                keys.clone(),
-                or_all(set, &part),
-                known,
-                frame,
-            );
-            entry = with_field(entry, &fields, apply(patch, at.clone()));
-        }
-        let changed = build::bind(
-            Binder::Collect,
-            vec![variable],
-            member(at.clone(), keys),
-            build::pair(at, entry),
-        );
-        like(Op::Override, [new, changed])
-    }
-
-    /// An unknown map, which is `known` if that is given.
-    fn patch(
-        &mut self,
-        kind: RelationKind,
-        keys: Expr,
-        values: Expr,
-        known: Option<Expr>,
-        frame: &mut Frame,
-    ) -> Expr {
-        let ty = Type::set(Type::pair(build::element(&keys.ty), build::element(&values.ty)));
-        let patch = self.unknown(build::blank(ty.clone(), keys.span), frame);
-        frame.conjuncts.extend(known.map(|known| build::equal(patch.clone(), known)));
-        frame.conjuncts.push(member(
-            patch.clone(),
-            build::op(Op::Relations(kind), [keys, values], Type::set(ty)),
-        ));
-        patch
-    }
-}
-
-/// Whether nothing of the place is kept.
-fn is_whole(paths: &[Path], old: Option<&Expr>, ty: &Type) -> bool {
-    paths.is_empty()
-        || paths.iter().any(|it| it.0.is_empty())
-        || (old.is_none() && ty.element().is_some())
-}
-
-fn key_of(path: &[Selector]) -> Option<&Key> {
-    match path.first()? {
-        Selector::Entry(key) | Selector::Presence(key, _) => Some(key),
-        Selector::Field(_) => None,
-    }
-}
-
-/// The set of the values that `body` takes as the key takes its own.
-fn over(key: &Key, body: Expr) -> Expr {
-    match key.range.clone() {
-        Some((variables, condition)) => build::bind(Binder::Collect, variables, condition, body),
-        None => build::singleton(body),
-    }
-}
-
-fn or_all(set: Option<Expr>, place: &Expr) -> Expr {
-    set.unwrap_or_else(|| sets::values_of(&place.ty, place.span))
-}
-
-/// From the type of a whole, that of a field, or else of a map's values or a sequence's items.
-fn part_of(set: Option<Expr>, field: Option<usize>) -> Option<Expr> {
-    match (set?.kind, field) {
-        (ExprKind::Records(mut sets), Some(index)) => Some(sets.swap_remove(index)),
-        (ExprKind::Op(Op::Relations(_) | Op::Sequences(_), mut sets), None) => sets.pop(),
-        (ExprKind::Bind(Binder::Collect, binding), _) => {
-            match binding.condition.conjuncts().first()?.as_op()? {
-                (Op::Member, [element, base]) if element.is_same(&binding.body) => {
-                    part_of(Some(base.clone()), field)
-                }
-                _ => None,
-            }
-        }
-        _ => None,
-    }
-}
-
-fn with_field(record: Expr, path: &[usize], value: Expr) -> Expr {
-    let [index, rest @ ..] = path else { return value };
-    let mut fields = match &record.kind {
-        ExprKind::Record(fields) => fields.clone(),
-        _ => (0..build::fields(&record.ty).len())
-            .map(|at| build::field(record.clone(), at))
-            .collect(),
-    };
-    fields[*index] = with_field(fields[*index].clone(), rest, value);
-    build::record(fields, record.ty, record.span)
 }

@@ -28,6 +28,29 @@ pub struct Key {
     pub range: Option<(Vec<VarId>, Expr)>,
 }
 
+/// The variable of which this is a part, and the entries and fields on the way to it.
+pub fn taken_apart(place: &Expr) -> Option<(VarId, Vec<&Expr>)> {
+    if !matches!(place.kind, ExprKind::Field(..) | ExprKind::Op(Op::Apply, _)) {
+        return Some((place.as_var()?, Vec::new()));
+    }
+    let (root, mut path) = taken_apart(place.children()[0])?;
+    path.push(place);
+    Some((root, path))
+}
+
+impl Mention {
+    /// Whether it surely names no part of what lies along this path from the same variable.
+    pub fn is_apart_from(&self, path: &[&Expr]) -> bool {
+        self.path.iter().zip(path).any(|(ours, theirs)| match (ours, &theirs.kind) {
+            (Selector::Field(a), ExprKind::Field(_, b)) => a != b,
+            (Selector::Entry(key) | Selector::Presence(key, _), ExprKind::Op(_, operands)) => {
+                matches!((&key.value.kind, &operands[1].kind), (ExprKind::Literal(a), ExprKind::Literal(b)) if a != b)
+            }
+            _ => false,
+        })
+    }
+}
+
 /// How a part of the postcondition bears on the whole.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 enum Force {
@@ -60,10 +83,7 @@ impl Finder<'_> {
     }
 
     fn root(&self, place: &Expr) -> Option<VarId> {
-        match &place.kind {
-            ExprKind::Field(..) | ExprKind::Op(Op::Apply, _) => self.root(place.children()[0]),
-            _ => place.as_var().filter(|variable| self.places.contains(variable)),
-        }
+        taken_apart(place).map(|(root, _)| root).filter(|root| self.places.contains(root))
     }
 
     /// The side that an equation is for, and the other.

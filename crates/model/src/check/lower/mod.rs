@@ -7,6 +7,7 @@ mod block;
 mod body;
 mod build;
 mod builtin;
+mod change;
 mod comprehension;
 mod contract;
 mod exits;
