@@ -79,7 +79,7 @@ fn marks_nest_in_source_order() {
             MarkKind::Alternative(index) => format!("alternative {index}: {text}"),
             MarkKind::Tag(ids) => format!("tag {}", model[ids[0]].id),
             MarkKind::Write(variable) => format!("write {}: {text}", model[*variable].name),
-            _ => unimplemented!(),
+            other => panic!("B has no {other:?}"),
         };
         "  ".repeat(model.enclosing(id).count() - 1) + &line
     });
