@@ -105,7 +105,7 @@ impl Session<'_> {
         }
     }
 
-    fn describe_violation(
+    pub(crate) fn describe_violation(
         &self,
         mark: MarkId,
         call: &Call,

@@ -30,7 +30,7 @@ mod stored;
 mod test;
 
 pub use animate::{ANIMATE_COMMANDS, Animation, Choice, Reply, Transcript};
-pub use bind::Bindings;
+pub use bind::{Bindings, Interface};
 pub use check::{CheckResults, Message};
 pub use error::Error;
 pub use init::{Initialised, init};

@@ -6,6 +6,7 @@ use std::str::FromStr;
 
 use reqwright_engine::Settings;
 use reqwright_harness::BindingConfig;
+use reqwright_model::syntax::Module;
 use reqwright_model::{Diagnostic, FileId, Members, Model, Sources, Span, nearest_name};
 use reqwright_report::Location;
 use serde::Deserialize;
@@ -111,8 +112,7 @@ impl Project {
         let mut sources = Sources::default();
         let file = sources.add(name, text);
         let (module, mut diagnostics) = if is_req(Path::new(name)) {
-            let root = Path::new(name).canonicalize().map(|path| (path, file));
-            reqwright_reader_req::read(&mut sources, file, &mut Disk(root.into_iter().collect()))
+            read_req(&mut sources, file)
         } else {
             reqwright_reader_b::read(&sources, file, &options.for_b())
         };
@@ -183,6 +183,14 @@ impl Project {
             .fold(Sha256::new(), |hasher, (_, file)| hasher.chain_update(&file.text));
         format!("{:x}", hasher.finalize())
     }
+}
+
+/// A file that is among the sources already is not read again. Of two with one name, the later counts.
+pub(crate) fn read_req(sources: &mut Sources, file: FileId) -> (Module, Vec<Diagnostic>) {
+    let known =
+        sources.files().filter_map(|(id, it)| Some((Path::new(&it.name).canonicalize().ok()?, id)));
+    let mut disk = Disk(known.collect());
+    reqwright_reader_req::read(sources, file, &mut disk)
 }
 
 /// The files that a model has read, by their canonical paths.

@@ -5,8 +5,9 @@ use std::path::Path;
 
 use reqwright_coverage::{Objective, Phase, Plan, PlannedStep, Survey};
 use reqwright_engine::State;
-use reqwright_model::{Call, Value, VarId};
+use reqwright_model::{Call, Role, Value, VarId};
 use reqwright_report::{self as report, Finding};
+use reqwright_simulator::{has_values, marked_initial_states};
 use serde::{Deserialize, Serialize};
 
 use crate::{Error, Session};
@@ -82,6 +83,21 @@ pub fn write_file(path: &Path, text: &str) -> Result<(), Error> {
 }
 
 impl Session<'_> {
+    /// Adds the initial states of the tests whose constants the survey's sample has missed.
+    pub(crate) fn admit_starts(&self, suite: &StoredSuite, survey: &mut Survey) {
+        let (model, machine) = (self.model, &self.machine);
+        let variables = machine.variables().iter().copied();
+        let constants = Vec::from_iter(variables.filter(|&id| model[id].role == Role::Constant));
+        for values in
+            suite.tests.iter().filter_map(|test| self.decode(&test.start, &constants).ok())
+        {
+            let values = Vec::from_iter(constants.iter().copied().zip(values));
+            if !survey.initial.iter().any(|(state, _)| has_values(machine, state, &values)) {
+                survey.initial.extend(marked_initial_states(machine, &values).0);
+            }
+        }
+    }
+
     /// The plan of a stored test, with the index of its objective. It must still fit the model.
     pub(crate) fn restore(
         &self,

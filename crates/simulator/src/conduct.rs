@@ -202,11 +202,8 @@ impl<'m> Conduct<'m> {
 fn owed_marks(model: &Model) -> HashSet<MarkId> {
     let bodies = model.scenarios.iter().map(|it| &it.body);
     let all = bodies.chain(model.operations.iter().map(|it| &it.body)).flat_map(Stmt::descendants);
-    let owed_body = |interaction| match interaction {
-        &Interaction::Owed { ref body, .. } => Some(body),
-        _ => None,
-    };
-    let mut pending: Vec<_> = all.filter_map(Stmt::as_interaction).filter_map(owed_body).collect();
+    let owed = all.filter(|it| matches!(it.as_interaction(), Some(Interaction::Owed { .. })));
+    let mut pending: Vec<_> = owed.collect();
     let (mut marks, mut episodes) = (HashSet::new(), HashSet::new());
     while let Some(body) = pending.pop() {
         for interaction in body.descendants().filter_map(Stmt::as_interaction) {

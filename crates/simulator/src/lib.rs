@@ -15,4 +15,4 @@ pub use deviation::{Deviation, DeviationKind, deviations};
 pub use exposure::deviation_that_breaks;
 pub use moves::{is_violation, pick_step};
 pub use simulator::Simulator;
-pub use start::{fix_constants, initial_states};
+pub use start::{fix_constants, has_values, initial_states, marked_initial_states};

@@ -7,13 +7,13 @@ use std::collections::HashSet;
 
 use fastrand::Rng;
 use reqwright_engine::{Machine, State, Step, Stepper, Trouble};
-use reqwright_model::{Call, MarkKind, Model, Value};
+use reqwright_model::{Call, Model, Value};
 
 /// How many values of a choice are looked at.
 const BREADTH: u64 = 16;
 
 pub fn is_violation(model: &Model, step: &Step) -> bool {
-    step.marks.iter().any(|&mark| model[mark].kind == MarkKind::Violation)
+    model.violation_in(&step.marks).is_some()
 }
 
 /// Picks an operation, then a way through it, and then a step, so that one with many arguments

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use reqwright_engine::{Machine, Settings, State, Trouble};
-use reqwright_model::{Claim, Expr, Model, Op, Role, Value, VarId};
+use reqwright_model::{Claim, Expr, MarkId, Model, Op, Role, Value, VarId};
 
 use crate::values::{literal, read};
 
@@ -25,13 +25,20 @@ pub fn initial_states(
     machine: &Machine,
     values: &[(VarId, Value)],
 ) -> (Vec<State>, Option<Trouble>) {
+    let (marked, trouble) = marked_initial_states(machine, values);
+    (marked.into_iter().map(|(state, _)| state).collect(), trouble)
+}
+
+/// The same, each with the marks of a way to it.
+pub fn marked_initial_states(
+    machine: &Machine,
+    values: &[(VarId, Value)],
+) -> (Vec<(State, Vec<MarkId>)>, Option<Trouble>) {
     let list = |machine: &Machine| {
         let (mut found, mut seen) = (Vec::new(), HashSet::new());
         let trouble = machine.stepper().initial(&mut found);
-        let states = found.into_iter().map(|(state, _)| state);
-        let fitting =
-            states.filter(|it| has_values(machine, it, values) && seen.insert(it.clone()));
-        (fitting.collect::<Vec<_>>(), trouble)
+        found.retain(|(it, _)| has_values(machine, it, values) && seen.insert(it.clone()));
+        (found, trouble)
     };
     if values.is_empty() || machine.doubt_about_constants().is_none() {
         return list(machine);
@@ -41,14 +48,14 @@ pub fn initial_states(
     let set_sizes = model.carrier_ids().zip(machine.sizes().iter().copied()).collect();
     let fixed = Machine::new(&model, &Settings { set_sizes, ..Settings::default() });
     let (states, trouble) = list(&fixed);
-    let carry_over = |state: &State| {
-        let values = machine.variables().iter().map(|&id| Some((id, fixed.value(state, id)?)));
-        machine.state_of(&values.collect::<Option<Vec<_>>>()?)
+    let carry_over = |(state, marks): (State, _)| {
+        let values = machine.variables().iter().map(|&id| Some((id, fixed.value(&state, id)?)));
+        Some((machine.state_of(&values.collect::<Option<Vec<_>>>()?)?, marks))
     };
-    (states.iter().filter_map(carry_over).collect(), trouble)
+    (states.into_iter().filter_map(carry_over).collect(), trouble)
 }
 
-pub(crate) fn has_values(machine: &Machine, state: &State, values: &[(VarId, Value)]) -> bool {
+pub fn has_values(machine: &Machine, state: &State, values: &[(VarId, Value)]) -> bool {
     values.iter().all(|(id, value)| machine.value(state, *id).as_ref() == Some(value))
 }
 

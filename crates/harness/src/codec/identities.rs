@@ -52,16 +52,19 @@ struct Table {
     members: Vec<Option<Identity>>,
     /// That of the last value given, in any test.
     kind: Option<IdKind>,
+    /// At the implementation's end, what the values that it invents start with.
+    prefix: Option<String>,
 }
 
 #[derive(Clone, Debug, Default)]
 pub struct Identities(Vec<Table>);
 
 impl Identities {
-    pub fn new(model: &Model, sizes: &[u32]) -> Self {
+    pub fn new(model: &Model, sizes: &[u32], is_implementation: bool) -> Self {
         let tables = model.carriers.iter().zip(sizes).map(|(carrier, &size)| Table {
             members: vec![None; if carrier.is_opaque { size as usize } else { 0 }],
             kind: None,
+            prefix: is_implementation.then(|| carrier.name.clone()),
         });
         Self(tables.collect())
     }
@@ -72,7 +75,7 @@ impl Identities {
 
     /// The member that has this value, or else the lowest that can take it.
     pub fn member(&mut self, carrier: CarrierId, text: &str, kind: IdKind) -> Option<u32> {
-        let Table { members, kind: usual } = &mut self.0[carrier.index()];
+        let Table { members, kind: usual, .. } = &mut self.0[carrier.index()];
         let position = |wanted: &dyn Fn(&Identity) -> bool| {
             members.iter().position(|member| member.as_ref().is_some_and(wanted))
         };
@@ -93,8 +96,12 @@ impl Identities {
         index: u32,
         hinted: Option<IdKind>,
     ) -> serde_json::Value {
-        let Table { members, kind } = &mut self.0[carrier.index()];
+        let Table { members, kind, prefix } = &mut self.0[carrier.index()];
         let identity = members[index as usize].get_or_insert_with(|| {
+            if let Some(prefix) = prefix {
+                let text = format!("{prefix}{}", index + 1);
+                return Identity { text, kind: IdKind::Text, is_made_up: false };
+            }
             let (kind, number) = (kind.or(hinted).unwrap_or_default(), FIRST_INVENTED + index);
             let text = match kind {
                 IdKind::Text => format!("unknown{number}"),

@@ -45,7 +45,16 @@ impl<'m> Codec<'m> {
 
     /// Lets an implementation invent the values of opaque types.
     pub(crate) fn with_identities(self, sizes: &[u32]) -> Self {
-        Self { identities: Some(Arc::new(Identities::new(self.model, sizes).into())), ..self }
+        Self {
+            identities: Some(Arc::new(Identities::new(self.model, sizes, false).into())),
+            ..self
+        }
+    }
+
+    /// For the implementation's end: it invents the values of opaque types, and takes any other as a
+    /// member that it has not used. Call [`Self::forget_identities`] at each reset.
+    pub fn for_implementation(self, sizes: &[u32]) -> Self {
+        Self { identities: Some(Arc::new(Identities::new(self.model, sizes, true).into())), ..self }
     }
 
     pub(crate) fn identities(&self, carrier: CarrierId) -> Option<MutexGuard<'_, Identities>> {
@@ -56,7 +65,7 @@ impl<'m> Codec<'m> {
         Some(self.identities.as_ref()?.lock().unwrap_or_else(PoisonError::into_inner))
     }
 
-    pub(crate) fn forget_identities(&self) {
+    pub fn forget_identities(&self) {
         if let Some(mut identities) = self.all_identities() {
             identities.forget();
         }

@@ -2,41 +2,18 @@
 
 use std::collections::HashSet;
 
-use reqwright_engine::{Place, State, Step, Stepper, Trouble};
-use reqwright_model::{VarId, nearest_name};
+use reqwright_engine::{State, Step};
+use reqwright_model::{RequirementKind, VarId, nearest_name};
 use reqwright_simulator::is_violation;
 
 use super::{Animation, Choice, Reply};
 use crate::{Error, Session, counted};
 
-/// How many values of a choice are offered. A typed call may use any other.
-pub const BREADTH: u64 = 32;
 /// A list of more steps is cut to a few for each operation.
 const MOST_UNCUT: usize = 24;
 const MOST_OF_EACH: usize = 6;
 
-#[derive(Default)]
-pub struct Offer {
-    /// Distinct, and in order of operation, arguments and results.
-    pub steps: Vec<Step>,
-    pub trouble: Option<Trouble>,
-}
-
 impl Session<'_> {
-    pub(super) fn offer(
-        &self,
-        find: impl FnOnce(&mut Stepper, &mut Vec<Step>) -> Option<Trouble>,
-    ) -> Offer {
-        let (mut steps, mut seen) = (Vec::new(), HashSet::new());
-        let trouble = find(&mut self.machine.stepper().sampling(BREADTH), &mut steps);
-        steps.retain(|step| {
-            let label = (step.operation, step.arguments().to_vec(), step.results().to_vec());
-            seen.insert((label, step.next.clone(), is_violation(self.model, step)))
-        });
-        steps.sort_by_cached_key(|step| (self.machine.call(step), self.machine.results(step)));
-        Offer { steps, trouble }
-    }
-
     /// A line for each of the model's own variables that is wanted.
     pub(super) fn variables(
         &self,
@@ -49,11 +26,26 @@ impl Session<'_> {
         wanted.filter_map(line).collect()
     }
 
+    /// The results of a call whose body interacts come with its return.
+    pub(super) fn animated_step(&self, step: &Step) -> reqwright_report::Step {
+        match self.model[step.operation].body.interacts() {
+            true => self.step(&self.machine.call(step), &[], None),
+            false => self.model_step(step, None),
+        }
+    }
+
     pub(super) fn choice(&self, number: usize, from: &State, step: &Step) -> Choice {
-        let tags = step.marks.iter().flat_map(|&mark| self.model[mark].kind.requirements());
+        let model = self.model;
+        // A scenario enters a tag when it begins to wait, which is a step too early.
+        let marks = step.marks.iter().filter(|&&it| {
+            model[it].scenario.is_none() || model[it].kind.requirements().is_empty()
+        });
+        let around = marks.flat_map(|&mark| model.enclosing(mark));
+        let tags = around.flat_map(|mark| model[mark].kind.requirements());
+        let tags = tags.filter(|&&id| !matches!(model[id].kind, RequirementKind::Scenario(_)));
         Choice {
             number,
-            step: Some(self.model_step(step, None)),
+            step: Some(self.animated_step(step)),
             requirements: self.requirement_names(&tags.copied().collect::<Vec<_>>()),
             changes: self.variables(&step.next, |id| !self.machine.agree(from, &step.next, id)),
             violates: is_violation(self.model, step),
@@ -64,7 +56,9 @@ impl Session<'_> {
 
 impl Animation<'_> {
     pub(super) fn offer_all(&mut self) {
-        self.offered = self.session.offer(|stepper, out| stepper.steps(self.state(), out));
+        self.is_choosing = false;
+        self.offered =
+            self.session.offer(self.states(), |stepper, state, out| stepper.steps(state, out));
     }
 
     /// With a name, only those of that operation or actor, and all of them.
@@ -79,7 +73,7 @@ impl Animation<'_> {
             return Err(Error::new(format!("the model has no operation `{name}`{near}")));
         }
         self.offer_all();
-        let is_cut = name.is_empty() && self.offered.steps.len() > MOST_UNCUT;
+        let is_cut = name.is_empty() && self.offered.moves.len() > MOST_UNCUT;
         Ok(self.list_offered(is_cut, |step| is_named(self.label(step.operation))))
     }
 
@@ -89,7 +83,9 @@ impl Animation<'_> {
     }
 
     pub(super) fn list_offered(&self, is_cut: bool, is_wanted: impl Fn(&Step) -> bool) -> Reply {
-        let numbered = (1..).zip(&self.offered.steps).filter(|(_, step)| is_wanted(step));
+        let numbered = (1..)
+            .zip(self.offered.moves.iter().map(|it| &it.step))
+            .filter(|(_, step)| is_wanted(step));
         let mut reply = Reply::default();
         for group in Vec::from_iter(numbered).chunk_by(|a, b| a.1.operation == b.1.operation) {
             let is_long = is_cut && group.len() > MOST_OF_EACH + 1;
@@ -134,16 +130,11 @@ impl Animation<'_> {
     }
 
     pub(super) fn describe_state(&self) -> Reply {
-        let (session, state) = (self.session, self.state());
-        let waits = |Place { scenario, span, is_owed, .. }| {
-            let name = scenario.map_or("the open call", |id| &session.model[id].name);
-            let (line, quote) =
-                (session.project.location(span).line, session.project.sources.quote(span));
-            let head = quote.split(" {").next().unwrap_or_default();
-            format!("{name} {} on line {line}: {head}", if is_owed { "owes" } else { "waits" })
-        };
-        let waiting = session.machine.position(state).into_iter().map(waits).collect();
-        Reply { state: session.variables(state, |_| true), waiting, ..Reply::default() }
+        let session = self.session;
+        let places = self.states().iter().flat_map(|state| session.position(state));
+        let mut seen = HashSet::new();
+        let waiting = places.filter(|line| seen.insert(line.clone())).collect();
+        Reply { state: session.variables(self.state(), |_| true), waiting, ..Reply::default() }
     }
 
     pub(super) fn describe_path(&self) -> Reply {
@@ -152,8 +143,8 @@ impl Animation<'_> {
     }
 
     pub(super) fn taken_since(&self, length: usize) -> Vec<Choice> {
-        let before = [&self.start].into_iter().chain(self.path.iter().map(|step| &step.next));
-        let steps = (1..).zip(before.zip(&self.path)).skip(length);
+        let before = [&self.start].into_iter().chain(self.steps().map(|step| &step.next));
+        let steps = (1..).zip(before.zip(self.steps())).skip(length);
         steps.map(|(number, (from, step))| self.session.choice(number, from, step)).collect()
     }
 }

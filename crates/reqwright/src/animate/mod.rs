@@ -1,7 +1,9 @@
 //! `animate`: steps through a model by hand. [`Animation::run`] takes one line and gives a [`Reply`].
 
 mod listing;
+mod offer;
 mod phrase;
+mod reading;
 mod reply;
 mod save;
 mod typed;
@@ -40,9 +42,10 @@ pub struct Animation<'s> {
     given: Vec<(VarId, Value)>,
     starts: Starts,
     start: State,
-    path: Vec<Step>,
+    path: Vec<offer::Move>,
     /// What the numbers stand for: the steps of the present state, or the ways of a typed call.
-    offered: listing::Offer,
+    offered: offer::Offer,
+    is_choosing: bool,
     moves: u64,
     random: Rng,
     findings: Vec<Finding>,
@@ -63,7 +66,8 @@ impl Session<'_> {
             start: starts.states[0].clone(),
             starts,
             path: Vec::new(),
-            offered: listing::Offer::default(),
+            offered: offer::Offer::default(),
+            is_choosing: false,
             moves: 0,
             random: Rng::with_seed(seed),
             findings: Vec::new(),
@@ -117,8 +121,8 @@ impl Animation<'_> {
             ("save", file) => self.save(file.as_ref()),
             _ => match line.parse() {
                 Ok(number) => {
-                    let at = index(number, self.offered.steps.len(), "step", "steps")?;
-                    Ok(self.take(self.offered.steps[at].clone()))
+                    let at = index(number, self.offered.moves.len(), "step", "steps")?;
+                    Ok(self.take(self.offered.moves[at].clone()))
                 }
                 Err(_) => self.take_typed(line),
             },
@@ -130,6 +134,11 @@ impl Animation<'_> {
         Conclusion::of(!self.findings.is_empty(), true)
     }
 
+    /// Whether a typed call has several ways, and waits for a number to choose one.
+    pub fn is_choosing(&self) -> bool {
+        self.is_choosing
+    }
+
     /// How often the path or its start has changed.
     pub fn moves(&self) -> u64 {
         self.moves
@@ -138,14 +147,27 @@ impl Animation<'_> {
     pub fn transcript(&self, commands: Vec<Reply>) -> Transcript {
         Transcript {
             commands,
-            steps: self.path.iter().map(|step| self.session.model_step(step, None)).collect(),
+            steps: self.shown_path(),
             state: self.describe_state().state,
             findings: self.findings.clone(),
         }
     }
 
+    fn steps(&self) -> impl Iterator<Item = &Step> {
+        self.path.iter().map(|it| &it.step)
+    }
+
+    fn shown_path(&self) -> Vec<reqwright_report::Step> {
+        self.session.model_steps(&Vec::from_iter(self.steps().cloned()))
+    }
+
+    /// They agree in all the model's variables.
+    fn states(&self) -> &[State] {
+        self.path.last().map_or(std::slice::from_ref(&self.start), |it| &it.states)
+    }
+
     fn state(&self) -> &State {
-        self.path.last().map_or(&self.start, |step| &step.next)
+        &self.states()[0]
     }
 
     fn evaluate(&self, text: &str) -> Result<Reply, Error> {

@@ -3,9 +3,11 @@
 use reqwright_engine::Trouble;
 use reqwright_model::syntax::{self, Builtin, ExprKind, Module, Name, StmtKind};
 use reqwright_model::{
-    Diagnostic, Expr, Members, Model, Op, OperationId, Sources, Span, Spelling, Value, nearest_name,
+    Diagnostic, Expr, Members, Model, Op, Operation, OperationId, Span, Spelling, Value,
+    nearest_name,
 };
 
+use super::reading::Window;
 use crate::{Error, Session, counted};
 
 /// The names of what is added to the model, which no source can spell.
@@ -21,47 +23,10 @@ pub struct Phrase {
     window: Window,
 }
 
-/// Where the end of the typed text lies in the sources that were read.
-struct Window {
-    typed: String,
-    span: Span,
-    /// How much of the text comes before that.
-    skipped: usize,
-}
-
-impl Window {
-    fn holds(&self, span: Span) -> bool {
-        span.file == self.span.file && span.end >= self.span.start
-    }
-
-    /// Points into the typed text, and at all of it for a place in the model.
-    fn error(&self, diagnostic: &Diagnostic) -> Error {
-        let mut sources = Sources::default();
-        let file = sources.add("input", &self.typed);
-        let text = &sources.file(file).text;
-        let shift = |at: u32| {
-            text.floor_char_boundary(at.saturating_sub(self.span.start) as usize + self.skipped)
-        };
-        let moved = |span: Span| match self.holds(span) {
-            true => Span::new(file, shift(span.start)..shift(span.end)),
-            false => Span::new(file, 0..text.len()),
-        };
-        let labels = diagnostic.labels.iter().filter(|(span, _)| self.holds(*span));
-        let labels = labels.map(|(span, label)| (moved(*span), label.clone())).collect();
-        let shown = Diagnostic { span: moved(diagnostic.span), labels, ..diagnostic.clone() };
-        let drawn = shown.render(&sources, false);
-        Error { message: shown.message, detail: drawn.split_once('\n').map(|it| it.1.to_owned()) }
-    }
-
-    fn refuse_errors(&self, diagnostics: &[Diagnostic]) -> Result<(), Error> {
-        diagnostics.iter().find(|it| it.is_error()).map_or(Ok(()), |it| Err(self.error(it)))
-    }
-}
-
 impl Phrase {
     /// With `like`, the expression takes the type of that variable.
     pub fn of_expression(session: &Session, text: &str, like: Option<&str>) -> Result<Self, Error> {
-        let (mut module, mut value, window) = session.read_formula(text, 0)?;
+        let (mut module, mut value, window) = session.project.read_expression(text)?;
         let span = value.span;
         let name = |text: &str| Name { text: text.to_owned(), span };
         let read = |text: &str| syntax::Expr { kind: ExprKind::Name(text.to_owned()), span };
@@ -91,23 +56,48 @@ impl Phrase {
     /// With what it says of the operation's parameters and results, and whether it gives an answer.
     pub fn of_call(session: &Session, text: &str) -> Result<(Self, Expr, bool), Error> {
         let model = session.model;
-        let name = text.split(['(', ' ']).next().unwrap_or(text);
-        let Some(operation) = model.operations.iter().find(|it| it.name == name) else {
-            let names = model.operations.iter().map(|it| it.name.as_str());
+        let name = text.split(['(', ' ', '.']).next().unwrap_or(text);
+        let operation = model.operations.iter().find(|it| it.name == name);
+        if operation.is_none() && model.actors.iter().all(|actor| actor.name != name) {
+            let names = model.operations.iter().filter_map(|it| it.name.split('.').next());
             let commands = super::ANIMATE_COMMANDS.iter().filter_map(|it| it.0.split(' ').next());
             let near = nearest_name(name, names.chain(commands));
             let advice = near.map_or("`help` lists the commands".to_owned(), |near| {
                 format!("did you mean `{near}`?")
             });
             return Err(Error::new(format!("`{name}` is no command or operation; {advice}")));
-        };
+        }
+        match (model.spelling, operation) {
+            (Spelling::Symbols, Some(operation)) => Phrase::of_b_call(session, operation, text),
+            _ if text.contains('(') => Phrase::of_step(session, text),
+            _ => Phrase::of_step(session, &format!("{text}()")),
+        }
+    }
+
+    fn of_step(session: &Session, text: &str) -> Result<(Self, Expr, bool), Error> {
+        let (module, step, window) = session.project.read_step(text)?;
+        let phrase = Phrase::check(session, module, &step.operation.text, window)?;
+        let bodies = phrase.model.scenarios.iter().flat_map(|it| it.body.descendants());
+        let typed = bodies.filter(|it| phrase.holds(it.span)).filter_map(|it| it.as_interaction());
+        let pattern = typed.flat_map(|it| it.patterns()).next();
+        let condition = pattern.expect("the phrase's scenario is one step").condition.clone();
+        Ok((phrase, condition, step.answer.is_some() || step.error.is_some()))
+    }
+
+    /// The arguments are a tuple, which the operation's guard equates to its parameters.
+    fn of_b_call(
+        session: &Session,
+        operation: &Operation,
+        text: &str,
+    ) -> Result<(Self, Expr, bool), Error> {
+        let name = operation.name.as_str();
         let arity = operation.parameters.len();
         if matches!(text[name.len()..].trim(), "" | "()") != (arity == 0) {
             return Err(Error::new(format!("`{name}` takes {}", counted(arity, "argument"))));
         }
         let arguments = if arity == 0 { "0" } else { text };
         let (mut module, arguments, window) =
-            session.read_formula(arguments, if arity == 0 { 0 } else { name.len() })?;
+            session.project.read_b(arguments, if arity == 0 { 0 } else { name.len() })?;
         let span = arguments.span;
         let op = |op, operands| syntax::Expr { kind: ExprKind::Op(op, operands), span };
         for called in module.operations.iter_mut().filter(|it| it.name.text == name) {
@@ -164,23 +154,6 @@ impl Phrase {
 }
 
 impl Session<'_> {
-    /// The model's tree, and the formula that the text is from this offset on.
-    fn read_formula(
-        &self,
-        text: &str,
-        from: usize,
-    ) -> Result<(Module, syntax::Expr, Window), Error> {
-        let mut sources = self.project.sources.clone();
-        let typed = sources.add("input", &text[from..]);
-        let options = self.project.options.for_b();
-        let (module, formula, diagnostics) =
-            reqwright_reader_b::read_with_formula(&sources, self.model.span.file, typed, &options);
-        let span = Span::new(typed, 0..text.len() - from);
-        let window = Window { typed: text.to_owned(), span, skipped: from };
-        window.refuse_errors(&diagnostics)?;
-        Ok((module, formula.ok_or_else(|| Error::new(format!("`{text}` cannot be read")))?, window))
-    }
-
     /// The words of the text that are shown for a member of a deferred set, and mean nothing else.
     fn deferred_members(&self, text: &str) -> Vec<(String, Value)> {
         let model = self.model;

@@ -2,7 +2,6 @@
 
 use std::path::Path;
 
-use reqwright_model::OperationKind;
 use reqwright_report::{Phase, Step};
 use reqwright_simulator::is_violation;
 use serde_json::json;
@@ -58,7 +57,7 @@ impl Animation<'_> {
 
     fn test(&self, id: String) -> Result<StoredTest, Error> {
         let (session, model, machine) = (self.session, self.session.model, &self.session.machine);
-        if let Some(at) = self.path.iter().position(|step| is_violation(model, step)) {
+        if let Some(at) = self.steps().position(|step| is_violation(model, step)) {
             let message =
                 format!("step {} is a violation, which no test expects; go `back`", at + 1);
             return Err(Error::new(message));
@@ -79,25 +78,10 @@ impl Animation<'_> {
         })
     }
 
-    /// A return is no step, and gives its results to its call. The last call is the body.
+    /// The last call is the body.
     fn stored_steps(&self) -> Vec<Step> {
-        let (session, mut steps, mut open) = (self.session, Vec::new(), None);
-        for step in &self.path {
-            let operation = &session.model[step.operation];
-            if operation.is_by_test() {
-                open = Some((steps.len(), session.machine.call(step)));
-            }
-            match (operation.kind, &open) {
-                (OperationKind::Return(Some(_)), Some((at, call))) => {
-                    let results =
-                        Vec::from_iter(session.machine.results(step).into_iter().map(Some));
-                    steps[*at] = session.step(call, &results, None);
-                }
-                (OperationKind::Return(_), _) => {}
-                _ => steps.push(session.model_step(step, None)),
-            }
-        }
-        let body = open.map_or(0, |(at, _)| at);
+        let mut steps = self.session.model_steps(&Vec::from_iter(self.steps().cloned()));
+        let body = steps.iter().rposition(|step| step.outgoing.is_none()).unwrap_or(0);
         for (at, step) in steps.iter_mut().enumerate() {
             step.phase = Some(if at < body { Phase::Preamble } else { Phase::Body });
         }

@@ -8,7 +8,7 @@ use reqwright_model::{
 };
 use reqwright_simulator::fix_constants;
 
-use super::listing::{BREADTH, Offer};
+use super::offer::{BREADTH, Offer};
 use super::phrase::Phrase;
 use crate::{Error, Session};
 
@@ -45,11 +45,14 @@ impl Session<'_> {
     }
 
     /// The steps that fit a typed call.
-    pub(super) fn typed_steps(&self, text: &str, state: &State) -> Result<Offer, Error> {
+    pub(super) fn typed_steps(&self, text: &str, states: &[State]) -> Result<Offer, Error> {
         if text == "return" {
-            let mut offer = self.offer(|stepper, out| stepper.steps(state, out));
-            offer.steps.retain(|step| self.model[step.operation].is_return());
-            return Ok(offer);
+            return Ok(self.offer(states, |stepper, state, out| {
+                let returns = self.model.operation_ids().filter(|&id| self.model[id].is_return());
+                returns
+                    .filter_map(|id| stepper.steps_of(id, state, out))
+                    .max_by_key(Trouble::is_fault)
+            }));
         }
         let (phrase, condition, has_answer) = Phrase::of_call(self, text)?;
         let asked = &phrase.model[phrase.operation];
@@ -65,13 +68,13 @@ impl Session<'_> {
             guard: Expr::predicate(Op::And, conjuncts, asked.span),
             ..Operation::of(body, Vec::new())
         };
-        let (rows, trouble) = self.solve(&phrase, solver, state);
+        let (rows, trouble) = self.solve(&phrase, solver, &states[0]);
         if let Some(fault) = trouble.as_ref().filter(|it| it.is_fault() && phrase.holds(it.span)) {
             return Err(phrase.trouble(fault));
         }
         let operation = self.model.operation_ids().find(|&id| self.model[id].name == asked.name);
         let operation = operation.expect("the phrase adds no operation that a call can name");
-        Ok(self.offer(|stepper, out| {
+        Ok(self.offer(states, |stepper, state, out| {
             let troubles = rows.iter().filter_map(|row| {
                 let (arguments, values) = row.split_at(asked.parameters.len());
                 let value = |id| Some(values[results.iter().position(|it| it == id)?].clone());
@@ -79,7 +82,8 @@ impl Session<'_> {
                 let call = Call { operation, arguments: arguments.to_vec() };
                 stepper.steps_for(&call, &seen.collect::<Vec<_>>(), state, out)
             });
-            let own = trouble.map(|it| Trouble { span: asked.span, witness: Vec::new(), ..it });
+            let own =
+                trouble.clone().map(|it| Trouble { span: asked.span, witness: Vec::new(), ..it });
             own.into_iter().chain(troubles).max_by_key(Trouble::is_fault)
         }))
     }

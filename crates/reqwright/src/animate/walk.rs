@@ -2,9 +2,11 @@
 
 use reqwright_engine::{Cause, FindingKind, Step, Trouble};
 use reqwright_model::{MarkKind, RequirementId, Span};
+use reqwright_oracle::Transition;
 use reqwright_report::Finding;
 use reqwright_simulator::{is_violation, pick_step};
 
+use super::offer::Move;
 use super::{Animation, Reply};
 use crate::{Error, counted};
 
@@ -17,8 +19,8 @@ impl Animation<'_> {
         Reply { findings: self.arrive(), ..self.describe_state() }
     }
 
-    pub(super) fn take(&mut self, step: Step) -> Reply {
-        self.path.push(step);
+    pub(super) fn take(&mut self, chosen: Move) -> Reply {
+        self.path.push(chosen);
         let findings = self.arrive();
         self.report_since(self.path.len() - 1, findings)
     }
@@ -39,7 +41,8 @@ impl Animation<'_> {
         let (model, length, mut findings) = (self.session.model, self.path.len(), Vec::new());
         self.offer_all();
         while findings.is_empty() && self.path.len() - length < count.min(MOST_RANDOM_STEPS) {
-            let (mut steps, state) = (self.offered.steps.clone(), self.state());
+            let (moves, state) = (&self.offered.moves, self.state());
+            let mut steps: Vec<_> = moves.iter().map(|it| it.step.clone()).collect();
             let rank = |step: &Step| {
                 let is_idle = step.next == *state && !model[step.operation].is_by_test();
                 (is_idle || model[step.operation].is_query(), is_violation(model, step))
@@ -47,7 +50,7 @@ impl Animation<'_> {
             let best = steps.iter().map(rank).min();
             steps.retain(|step| Some(rank(step)) == best);
             let Some(step) = pick_step(&steps, &mut self.random) else { break };
-            self.path.push(step.clone());
+            self.path.extend(moves.iter().find(|it| it.step == *step).cloned());
             findings = self.arrive();
         }
         let mut reply = self.report_since(length, findings);
@@ -59,8 +62,8 @@ impl Animation<'_> {
 
     /// Takes the call if it has one way, and otherwise offers its ways.
     pub(super) fn take_typed(&mut self, text: &str) -> Result<Reply, Error> {
-        let mut offer = self.session.typed_steps(text, self.state())?;
-        match (offer.steps.len(), &offer.trouble) {
+        let mut offer = self.session.typed_steps(text, self.states())?;
+        match (offer.moves.len(), &offer.trouble) {
             (0, Some(trouble)) if trouble.is_fault() => {
                 let findings = vec![self.finding_of(trouble)];
                 self.findings.extend(findings.clone());
@@ -73,9 +76,9 @@ impl Animation<'_> {
             (0, None) => {
                 Err(Error::new(format!("`{text}` cannot happen here; `steps` lists what can")))
             }
-            (1, _) => Ok(self.take(offer.steps.remove(0))),
+            (1, _) => Ok(self.take(offer.moves.remove(0))),
             (count, _) => {
-                self.offered = offer;
+                (self.offered, self.is_choosing) = (offer, true);
                 let note = format!("it has {}; choose one by its number", counted(count, "way"));
                 let mut reply = self.list_offered(false, |_| true);
                 reply.notes.push(note);
@@ -85,24 +88,17 @@ impl Animation<'_> {
     }
 
     fn report_since(&self, length: usize, findings: Vec<Finding>) -> Reply {
-        let is_stuck = self.offered.steps.is_empty() && self.offered.trouble.is_none();
+        let is_stuck = self.offered.moves.is_empty() && self.offered.trouble.is_none();
         let notes = Vec::from_iter(is_stuck.then(|| "no step can follow".to_owned()));
         Reply { taken: self.taken_since(length), findings, notes, ..Reply::default() }
     }
 
     /// Finds the next steps, and returns the faults of the last step and of the state.
     fn arrive(&mut self) -> Vec<Finding> {
-        let (model, mut broken) = (self.session.model, Vec::new());
+        let mut broken = Vec::new();
         self.moves += 1;
         self.offer_all();
-        let marks = self.path.last().into_iter().flat_map(|step| step.marks.iter().copied());
-        let violations =
-            marks.filter(|&mark| model[mark].kind == MarkKind::Violation).map(|mark| {
-                let tags = model.enclosing(mark).flat_map(|it| model[it].kind.requirements());
-                let quote = self.session.project.sources.quote(model[mark].span);
-                let message = format!("`{quote}` is violated");
-                self.finding("violation", message, model[mark].span, &Vec::from_iter(tags.copied()))
-            });
+        let violations = self.violations().into_iter();
         let trouble = self.session.machine.stepper().broken_invariants(self.state(), &mut broken);
         let broken = broken.iter().map(|claim| {
             let (kind, message) = (FindingKind::Invariant.name(), "the invariant is broken");
@@ -113,6 +109,28 @@ impl Animation<'_> {
             violations.chain(broken).chain(faults.map(|it| self.finding_of(it))).collect();
         self.findings.extend(findings.clone());
         findings
+    }
+
+    /// Those of the last step.
+    fn violations(&self) -> Vec<Finding> {
+        let (session, model) = (self.session, self.session.model);
+        let Some((last, earlier)) = self.path.split_last() else { return Vec::new() };
+        let from = earlier.last().map_or(&self.start, |it| &it.step.next).clone();
+        let (call, way) =
+            (session.machine.call(&last.step), [Transition { from, step: last.step.clone() }]);
+        let open = self.steps().filter(|step| model[step.operation].is_by_test()).last();
+        let open = model.show_call(&session.machine.call(open.unwrap_or(&last.step)));
+        let finding = |&mark| {
+            let tags = model.enclosing(mark).flat_map(|it| model[it].kind.requirements());
+            let message = session.describe_violation(mark, &call, &format!("`{open}`"), &way);
+            self.finding("violation", message, model[mark].span, &Vec::from_iter(tags.copied()))
+        };
+        last.step
+            .marks
+            .iter()
+            .filter(|&&it| model[it].kind == MarkKind::Violation)
+            .map(finding)
+            .collect()
     }
 
     fn finding_of(&self, fault: &Trouble) -> Finding {
@@ -130,7 +148,7 @@ impl Animation<'_> {
             message,
             location: session.project.location(span),
             requirements: session.requirement_names(tags),
-            steps: self.path.iter().map(|step| session.model_step(step, None)).collect(),
+            steps: self.shown_path(),
             state: session.variables(self.state(), |_| true),
         }
     }

@@ -28,7 +28,12 @@ pub fn run(session: &Session, args: &args::Animate, output: Output) -> Result<Co
             print(&format!("> {}", plain(line)));
         }
         // What follows a failed command would act on another state than was meant.
-        match obey(&mut animation, line) {
+        let is_choice = line.parse::<usize>().is_ok() || line.split(' ').next() == Some("steps");
+        let obeyed = match animation.is_choosing() && !is_choice {
+            true => Err(Error::new("the call before has several ways; choose one by its number")),
+            false => obey(&mut animation, line),
+        };
+        match obeyed {
             Ok(Some(reply)) => tell(reply),
             Ok(None) => break,
             Err(error) => {
@@ -106,7 +111,8 @@ fn show(reply: &Reply) {
             print(&format!("       … and {} more: `steps {}`", choice.left_out, step.operation));
         }
     }
-    reply.state.iter().chain(&reply.waiting).for_each(|line| print(&format!("  {}", plain(line))));
+    reply.state.iter().for_each(|line| print(&format!("  {}", plain(line))));
+    reply.waiting.iter().for_each(|place| print(&format!("  waiting in {}", plain(place))));
     reply.text.iter().for_each(|text| print(&plain(text)));
     for finding in &reply.findings {
         let (place, tags) = (&finding.location, bearing(&finding.requirements));
@@ -119,5 +125,10 @@ fn show(reply: &Reply) {
 fn label(choice: &Choice) -> String {
     let warning = choice.violates.then(|| format!(" {}", styled(DOUBTFUL, "(a violation)")));
     let call = choice.step.as_ref().map(step).unwrap_or_default();
-    format!("{call}{}{}", plain(&bearing(&choice.requirements)), warning.unwrap_or_default())
+    format!(
+        "{}{}{}",
+        call.trim_start(),
+        plain(&bearing(&choice.requirements)),
+        warning.unwrap_or_default()
+    )
 }

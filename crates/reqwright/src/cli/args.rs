@@ -232,6 +232,9 @@ pub struct Bind {
     /// python:FILE:CLASS or exec:COMMAND [default: the target in reqwright.toml]
     #[arg(long, value_name = "TARGET")]
     pub against: Option<String>,
+    /// Print the Python interface for implementers, or write it to a file
+    #[arg(long, value_name = "FILE", conflicts_with = "against")]
+    pub interface: Option<Option<PathBuf>>,
     /// As for test: the target may take six times this to start
     #[arg(long, value_name = "SECONDS", default_value = "5", value_parser = seconds)]
     pub timeout: Duration,

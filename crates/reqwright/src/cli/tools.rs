@@ -15,6 +15,13 @@ pub fn init(args: &args::Init, output: Output) -> Result<Conclusion, Error> {
 }
 
 pub fn bind(session: &Session, args: &args::Bind, output: Output) -> Result<Conclusion, Error> {
+    if let Some(file) = &args.interface {
+        output.show(&session.interface(file.as_deref())?, |made| match &made.file {
+            Some(file) => plain(&format!("written to {file}")),
+            None => plain(made.interface.trim_end()),
+        });
+        return Ok(Conclusion::Holds);
+    }
     watch_signals()?;
     output.show(&session.bind(args.against.as_deref(), args.timeout)?, |bound| {
         let rows = bound.bindings.iter().map(|it| [&it.operation, &it.method, &it.reason]);

@@ -76,8 +76,8 @@ impl Session<'_> {
         let machine = changed.as_ref().unwrap_or(&self.machine);
         let system = Simulator::new(machine, deviation.cloned(), seed);
         let config = &self.project.config.bindings;
-        let codec = config.codec(self.model, self.machine.sizes())?;
-        server::serve(system, config, wire::Wire::new(self.model, codec, input, output))
+        let codec = config.codec(self.model, machine.sizes())?.for_implementation(machine.sizes());
+        server::serve(system, wire::Wire::new(self.model, config, codec, input, output))
     }
 
     fn present_deviation(&self, inner: simulator::Deviation) -> Deviation {

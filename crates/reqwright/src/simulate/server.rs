@@ -26,12 +26,8 @@ struct Server<'s> {
     wire: Wire<'s>,
 }
 
-pub fn serve<'s>(
-    system: Simulator<'s>,
-    config: &'s BindingConfig,
-    wire: Wire<'s>,
-) -> Result<Conclusion, Error> {
-    let mut server = Server { model: wire.model, system, config, wire };
+pub fn serve<'s>(system: Simulator<'s>, wire: Wire<'s>) -> Result<Conclusion, Error> {
+    let mut server = Server { model: wire.model, system, config: wire.config, wire };
     let mut conclusion = Conclusion::Holds;
     let broken = |error| Error::new(format!("cannot talk to the client: {error}"));
     while let Some(message) = server.wire.receive().map_err(broken)? {
@@ -84,6 +80,7 @@ impl<'s> Server<'s> {
         let outcome = match kind {
             Kind::Describe => Ok(json!({ "return": self.description() })),
             Kind::Reset => {
+                self.wire.codec.forget_identities();
                 let given = self.values(message, &self.settable())?;
                 self.system.reset(&given, &mut self.wire).map(|()| json!({ "return": null }))
             }

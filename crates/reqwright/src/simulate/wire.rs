@@ -3,13 +3,14 @@
 use std::collections::VecDeque;
 use std::io::{self, BufRead, Write};
 
-use reqwright_harness::Codec;
+use reqwright_harness::{BindingConfig, Codec};
 use reqwright_model::{Call, Environment, Model, Operation, OperationKind, Value, VarId};
 use serde_json::{Value as Json, json};
 
 pub struct Wire<'w> {
     pub model: &'w Model,
-    codec: Codec<'w>,
+    pub config: &'w BindingConfig,
+    pub codec: Codec<'w>,
     input: &'w mut dyn BufRead,
     output: &'w mut dyn Write,
     /// Messages that came while a call-out waited for its answer.
@@ -22,11 +23,21 @@ pub struct Wire<'w> {
 impl<'w> Wire<'w> {
     pub fn new(
         model: &'w Model,
+        config: &'w BindingConfig,
         codec: Codec<'w>,
         input: &'w mut dyn BufRead,
         output: &'w mut dyn Write,
     ) -> Self {
-        Wire { model, codec, input, output, early: VecDeque::new(), call_outs: 0, complaint: None }
+        Wire {
+            model,
+            config,
+            codec,
+            input,
+            output,
+            early: VecDeque::new(),
+            call_outs: 0,
+            complaint: None,
+        }
     }
 
     /// The next message, or why its line is none. `None` at the end of the input.
@@ -72,11 +83,29 @@ impl<'w> Wire<'w> {
         json!({ "return": if values.len() > 1 { Some(values.into()) } else { values.pop() } })
     }
 
+    /// The error or member that `[bindings]` has this answer stand for.
+    fn configured(&self, operation: &Operation, answer: &Json) -> Option<&str> {
+        let (own, returned) = (self.config.operations.get(&operation.name)?, answer.get("return"));
+        let raised = own.raises.iter().filter(|(_, class)| answer["throw"] == **class);
+        let literal = own.returns.iter().filter(|(_, value)| returned == Some(value));
+        let none = own.returns_none.iter().filter(|_| returned.is_some_and(Json::is_null));
+        raised.map(|it| it.0).chain(literal.map(|it| it.0)).chain(none).next().map(String::as_str)
+    }
+
     /// The results that an answer to a call-out stands for.
     fn results(&self, operation: &Operation, answer: &Json) -> Result<Vec<Value>, String> {
         let model = self.model;
         let mut results: Vec<_> =
             operation.results.iter().map(|&id| Value::blank(&model[id].ty)).collect();
+        let first = usize::from(operation.can_fail);
+        if let Some(name) = self.configured(operation, answer) {
+            let named = |at: usize| {
+                Some((at, self.decode(*operation.results.get(at)?, &json!(name)).ok()?))
+            };
+            let (at, value) = named(0).or(named(first)).ok_or(format!("`{name}` is no answer"))?;
+            results[at] = value;
+            return Ok(results);
+        }
         if let Some(error) = answer.get("throw") {
             let outcome = operation.results.first().filter(|_| operation.can_fail);
             let outcome = outcome.ok_or_else(|| format!("`{}` cannot fail", operation.name))?;
@@ -84,7 +113,6 @@ impl<'w> Wire<'w> {
             return Ok(results);
         }
         let returned = answer.get("return").ok_or("it has no `return`, `throw` or `abort`")?;
-        let first = usize::from(operation.can_fail);
         let values = match (results.len() - first, returned.as_array()) {
             (0, _) => &[],
             (1, _) => std::slice::from_ref(returned),

@@ -56,7 +56,8 @@ impl Session<'_> {
         let (model, project) = (self.model, self.project);
         let (spec, mut target) =
             self.start_target(options.target.as_deref(), options.call_timeout)?;
-        let (explored, survey) = self.survey(&options.limits, progress);
+        let (explored, mut survey) = self.survey(&options.limits, progress);
+        options.suite.iter().for_each(|stored| self.admit_starts(stored, &mut survey));
         let is_sound = !explored.findings.iter().any(|finding| spoils_tests(finding.kind.name()));
 
         let stored_criteria = options

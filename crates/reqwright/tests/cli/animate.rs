@@ -1,5 +1,6 @@
 use serde_json::json;
 
+use crate::simulate::GREENHOUSE;
 use crate::support::*;
 
 const TANK: &str = "MACHINE Tank
@@ -45,6 +46,8 @@ fn a_call_with_several_outcomes_waits_for_a_number() {
     let ran = scheduler().feed("animate .", script).exits(0);
     assert!(ran.out.contains("2. swap() [REQ14], then state = {(p1 |-> Waiting)"), "{}", ran.out);
     assert!(ran.out.ends_with("> eval having(Running)\n{p3}\n> eval idle\nFALSE\n"), "{}", ran.out);
+    let ran = scheduler().feed("animate .", &script.replace("swap\n2", "swap")).exits(2);
+    assert!(ran.err.contains("line 8: the call before has several ways"), "{}", ran.err);
 }
 
 #[test]
@@ -133,4 +136,55 @@ fn saving_leaves_other_files_alone() {
         assert!(ran.err.contains(expected), "{}", ran.err);
         assert_eq!(std::fs::read(folder.path(file)).unwrap(), before);
     }
+}
+
+const CYCLE: &str = "given budget = 1_234_567
+start()
+sensor(South).read() -> Failed
+sensor(South).read() -> Failed
+sensor(North).read() -> Level(10 + 7)
+valve(North).open()
+";
+
+fn greenhouse() -> Folder {
+    Folder::with(&[("m.req", GREENHOUSE)])
+}
+
+#[test]
+fn a_scenario_is_played_from_both_sides() {
+    let script = format!("{CYCLE}state\neval (budget - used, Level(used))\nreturn\nminute()");
+    let ran = greenhouse().feed("animate m.req", &script).exits(1);
+    assert!(ran.out.contains("step 4: sensor(North).read() ← Level(17)\n"), "{}", ran.out);
+    assert!(ran.out.contains("step 5: valve(North).open() [OPEN]"), "{}", ran.out);
+    assert!(ran.out.contains("\n(1234566, Level(1))\n"), "{}", ran.out);
+    assert!(ran.out.contains("waiting in Cycle, line 38"), "{}", ran.out);
+    assert!(ran.out.ends_with("did not come before `minute()` [ALERT]\n"), "{}", ran.out);
+}
+
+#[test]
+fn errors_in_a_step_point_into_it() {
+    let cases = [
+        ("sensor(Nort).read()", "1 | sensor(Nort).read()\n  |        ^^^^"),
+        ("sensor(North).reed()", "did you mean `read`?"),
+        ("eval [1, 2][used + 2]", "1 | [1, 2][used + 2]\n  | ^^^^^^^^^^^^^^^^"),
+        ("given budget = 0.5", "for `budget`"),
+        ("save s.json", "a call is still open"),
+    ];
+    for (command, expected) in cases {
+        let ran = greenhouse().feed("animate m.req", &format!("start()\n{command}")).exits(2);
+        assert!(ran.err.contains(expected), "{}", ran.err);
+    }
+}
+
+#[test]
+fn a_path_with_actors_is_saved_without_its_returns() {
+    let folder = greenhouse();
+    let script = format!("{CYCLE}operator.alert(South)\nreturn\nminute\nreturn\nsave s.json");
+    folder.feed("animate m.req", &script).exits(0);
+    let target = format!("exec:'{}' simulate m.req", env!("CARGO_BIN_EXE_reqwright"));
+    let mut command = folder.command("test m.req --json --suite s.json --max-calls 2000 --against");
+    let ran = Ran::from(command.arg(target).output().unwrap()).exits(0);
+    let saved = &ran.list("tests")[0];
+    assert_eq!((&saved["id"], &saved["outcome"]), (&json!("S1"), &json!("passed")));
+    assert_eq!(saved["given"], json!(["budget = 1234567"]));
 }

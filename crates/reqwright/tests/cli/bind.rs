@@ -36,3 +36,17 @@ fn a_target_that_does_not_bind_is_unusable() {
     assert!(ran.err.contains("has no method `switchTo`"), "{}", ran.err);
     assert!(lamp().run("bind m.mch").exits(2).err.contains("pass `--against"));
 }
+
+#[test]
+fn the_interface_replaces_only_itself() {
+    let folder = lamp();
+    let printed = folder.run("bind m.mch --interface").exits(0).out;
+    assert!(printed.contains("def switch_to(self, state: bool)"), "{printed}");
+    folder.write("api.py", printed.replace("switch_to", "stale"));
+    assert_eq!(folder.json("bind m.mch --interface api.py").exits(0).json["file"], "api.py");
+    assert_eq!(std::fs::read_to_string(folder.path("api.py")).unwrap(), printed);
+
+    let ran = folder.run("bind m.mch --interface lamp.py").exits(2);
+    assert!(ran.err.contains("`bind` did not write it"), "{}", ran.err);
+    assert_eq!(std::fs::read_to_string(folder.path("lamp.py")).unwrap(), PYTHON);
+}

@@ -3,6 +3,8 @@
 //! A block after `<!-- file: NAME -->` is saved under that name. In a `console` block, a line of
 //! `...` stands for any lines.
 
+use std::path::Path;
+
 use crate::support::*;
 
 fn fits(expected: &[&str], actual: &[&str]) -> bool {
@@ -11,6 +13,21 @@ fn fits(expected: &[&str], actual: &[&str]) -> bool {
         ["...", rest @ ..] => (0..=actual.len()).any(|skipped| fits(rest, &actual[skipped..])),
         [line, rest @ ..] => actual.first() == Some(line) && fits(rest, &actual[1..]),
     }
+}
+
+/// Takes quotes and `< FILE` as a shell does, with `reqwright` on the path.
+fn run_line(folder: &Folder, line: &str) -> Ran {
+    let (line, input) =
+        line.split_once(" < ").map_or((line, None), |(line, file)| (line, Some(file)));
+    let binaries = Path::new(env!("CARGO_BIN_EXE_reqwright")).parent().unwrap().to_owned();
+    let path = std::env::var_os("PATH").unwrap_or_default();
+    let path = std::env::join_paths([binaries].into_iter().chain(std::env::split_paths(&path)));
+    let mut command = folder.command("");
+    command.args(shlex::split(line).unwrap()).env("PATH", path.unwrap());
+    if let Some(file) = input {
+        command.stdin(std::fs::File::open(folder.path(file)).unwrap());
+    }
+    Ran::from(command.output().unwrap())
 }
 
 /// Runs a page's commands, and says how many there were.
@@ -37,7 +54,7 @@ fn run_page(page: &str) -> usize {
             let arguments = ["reqwright ", "cargo run --release -- "]
                 .iter()
                 .find_map(|start| lines[0].strip_prefix(start));
-            let ran = folder.run(arguments.unwrap());
+            let ran = run_line(&folder, arguments.unwrap());
             let printed = ran.err + &ran.out;
             assert!(
                 fits(&lines[1..], &printed.lines().collect::<Vec<_>>()),
@@ -58,4 +75,6 @@ fn the_readme_is_true() {
 #[test]
 fn the_tutorial_is_true() {
     assert!(run_page("docs/tutorial.md") > 0);
+    let read = |path| std::fs::read_to_string(repository().join(path)).unwrap();
+    assert!(read("docs/tutorial.md").contains(&read("examples/turnstile/turnstile.req")));
 }

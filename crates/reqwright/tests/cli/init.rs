@@ -3,6 +3,16 @@ use serde_json::json;
 use crate::support::*;
 
 #[test]
+fn the_next_command_passes() {
+    let folder = Folder::with(&[]);
+    let ran = folder.json("init new/gate").exits(0);
+    assert_eq!(ran.json["next"], "reqwright test new/gate");
+    assert_eq!(ran.list("files").len(), 3);
+    let ran = folder.json("test new/gate").exits(0);
+    assert_eq!(ran.with_status("passed"), ["BLOCK", "FULL", "PASS", "PAY"]);
+}
+
+#[test]
 fn the_folder_is_quoted_for_a_shell() {
     let folder = Folder::with(&[]);
     let ran = Ran::from(folder.command("init --json").arg("my gate; $x").output().unwrap());

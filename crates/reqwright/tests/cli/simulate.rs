@@ -119,3 +119,160 @@ fn a_message_that_is_not_the_protocol_is_answered_and_remembered() {
         assert!(reply["message"].as_str().unwrap().contains(expected), "{reply}");
     }
 }
+
+/// Has a given, free orders, retries, a deadline, a free request, and a check that one choice breaks.
+pub const GREENHOUSE: &str = r#"model Greenhouse
+requirement RETRY "A sensor is tried twice."
+requirement ALERT "A dead sensor is reported within the minute."
+requirement OPEN "A dry bed is watered."
+requirement BUDGET "The budget is kept."
+enum Bed { North, South }
+enum Reading { Level(0..100), Failed }
+given budget: 0..
+actor sensor(bed: Bed) { request read() -> Reading }
+actor valve(bed: Bed) { signal open() }
+actor clock { request time() -> Int = minutes }
+actor operator { signal alert(bed: Bed) }
+var minutes: 0..1 = 0
+var used: 0..2 = 0
+event minute() { minutes = 1 - minutes }
+operation start() { used = 0 }
+
+scenario Read(bed: Bed) -> Option<0..100> {
+    either {
+        optional { sensor(bed).read() -> Failed }
+        sensor(bed).read() -> Level(let percent)
+        return Some(percent)
+    } or {
+        @RETRY repeat 2 { sensor(bed).read() -> Failed }
+        @ALERT eventually operator.alert(bed) before minute()
+        return None
+    }
+}
+
+scenario Cycle {
+    start()
+    for bed in Bed in any order {
+        if Read(bed) is Some(let percent) and percent < 30 and used < budget {
+            @OPEN valve(bed).open()
+            used += 1
+        }
+    }
+    minute()
+    @BUDGET check used <= budget
+}
+"#;
+
+const SHOP: &str = r#"model Shop
+opaque type Order
+actor bank { request charge(amount: Decimal(2)) -> Bool fails Offline }
+var orders: Map<Order, Decimal(2)> = {}
+operation buy(price: Decimal(2) where price in {0.5, 9.99}) -> Option<Order> {
+    requires len(orders) < 2
+    either {
+        bank.charge(price) fails Offline
+        return None
+    } or {
+        bank.charge(price) -> let paid
+        if not paid { return None }
+    }
+    let order = fresh Order
+    orders[order] = price
+    return Some(order)
+}
+query price_of(order: Order) -> Decimal(2) {
+    fails Unknown when order not in orders
+    return orders[order]
+}
+"#;
+
+/// Opening the vent is the system's own idea, and it must be shut by the time that night falls.
+const VENT: &str = r#"model Vent
+requirement SHUT "The vent is shut at night."
+var is_open = true
+actor vent { signal set(wanted: Bool) { is_open = wanted } }
+actor bell { signal ring() }
+operation dusk()
+event night()
+scenario Evening {
+    dusk()
+    optional { bell.ring() }
+    night()
+    @SHUT check not is_open
+}
+"#;
+
+#[test]
+fn it_calls_out_and_waits_for_the_answers() {
+    let messages = [
+        json!({"id": 1, "type": "reset", "named": {"budget": 0}}),
+        json!({"id": 2, "type": "call", "method": "start"}),
+        json!({"reply": 1, "return": "Failed"}),
+        json!({"id": 3, "type": "call", "method": "minute"}),
+        json!({"reply": 2, "return": "Failed"}),
+        json!({"reply": 3, "return": null}),
+        json!({"reply": 4, "return": {"Level": 7}}),
+        json!({"id": 4, "type": "call", "method": "start"}),
+        json!({"reply": 5, "abort": true}),
+    ];
+    let ran = Folder::with(&[("m.req", GREENHOUSE)]).feed("simulate m.req", &lines(&messages));
+    let sent = replies(&ran.exits(0));
+    let methods: Vec<_> = sent.iter().map(|it| it["method"].as_str().unwrap_or("-")).collect();
+    assert_eq!(methods, ["-", "read", "read", "alert", "read", "-", "-", "read", "-"]);
+    assert_eq!((&sent[3]["type"], &sent[3]["args"]), (&json!("signal"), &sent[1]["keys"]));
+    assert_eq!(sent[5..7], [json!({"id": 2, "return": null}), json!({"id": 3, "return": null})]);
+}
+
+#[test]
+fn it_takes_a_free_step_to_avoid_a_later_violation() {
+    let folder = Folder::with(&[("m.req", VENT)]);
+    let mut messages = vec![json!({"id": 1, "type": "reset"})];
+    messages.push(json!({"id": 2, "type": "call", "method": "dusk"}));
+    messages.push(json!({"id": 3, "type": "call", "method": "night"}));
+    messages.extend((1..=4).map(|id| json!({"reply": id, "return": null})));
+    for seed in 0..4 {
+        let sent =
+            replies(&folder.feed(&format!("simulate m.req --seed {seed}"), &lines(&messages)));
+        let before_night = sent.iter().take_while(|it| **it != json!({"id": 2, "return": null}));
+        let set: Vec<_> = before_night.filter(|it| it["method"] == "set").collect();
+        assert!(set.len() == 1 && set[0]["args"] == json!([false]), "{sent:?}");
+    }
+}
+
+#[test]
+fn models_with_actors_pass_against_their_simulations() {
+    for (model, seed) in [GREENHOUSE, SHOP, VENT].into_iter().flat_map(|it| [(it, 0), (it, 1)]) {
+        test_simulation(&Folder::with(&[("m.req", model)]), "m.req", &format!("--seed {seed}"))
+            .exits(0);
+    }
+}
+
+#[test]
+fn it_understands_the_answers_of_the_bindings() {
+    let bindings = "model = 'm.req'
+        [bindings.operations]
+        'sensor.read' = { returns = { Failed = -1 } }
+        minute = { listener = 'clock.every' }";
+    test_simulation(&Folder::with(&[("m.req", GREENHOUSE), ("reqwright.toml", bindings)]), ".", "")
+        .exits(0);
+}
+
+#[test]
+fn deviations_in_what_is_sent_are_found() {
+    let folder = Folder::with(&[("m.req", GREENHOUSE), ("shop.req", SHOP)]);
+    let ids = [
+        "omit:Read:operator.alert",
+        "repeat:Cycle:valve.open",
+        "wrong-address:Cycle:valve.open",
+        "wrong-argument:Read:operator.alert",
+        "negate:Cycle",
+    ];
+    for id in ids {
+        test_simulation(&folder, "m.req", &format!("--deviate {id}")).exits(1);
+    }
+    test_simulation(&folder, "shop.req", "--deviate no-refusal:price_of:Unknown").exits(1);
+    for id in ["ALERT", "OPEN", "RETRY"] {
+        let ran = test_simulation(&folder, "m.req", &format!("--deviate {id}")).exits(1);
+        assert!(ran.with_status("failed").contains(&id), "{id}: {:?}", ran.with_status("failed"));
+    }
+}
