@@ -101,6 +101,7 @@ fn sets_maps_and_strings() {
         (r#"(get(m, "a"), get(m, "c"), get(m, "c", 9), m == {})"#, "(Some(1), None, 9, false)"),
         (r#"m["c"]"#, "fault"),
         ("{v: k for (k, v) in m.items()}", r#"{1: "a", 2: "b"}"#),
+        ("({x: price for x in s}, {x: x for x in s})", "({1: 2.50, 2: 2.50}, {1: 1, 2: 2})"),
         ("{0: x for x in s}", "fault"),
         ("{xs[0]: 1, xs[2]: 2}", "{3: 2}"),
         (

@@ -168,6 +168,17 @@ impl<'a> Lowering<'a, '_> {
             Gather::Map => {
                 let ExprKind::Record(parts) = body.kind else { return None };
                 let [key, value] = parts.try_into().ok()?;
+                if let Some(keys) =
+                    scope.as_set().filter(|_| key.is_same(&place) && is_plain(&value))
+                    && !value.free_variables().contains(&scope.variables[0])
+                {
+                    let ty = Type::set(Type::pair(key.ty, value.ty.clone()));
+                    return Some(build::op(
+                        Op::Product,
+                        [keys.clone(), build::singleton(value)],
+                        ty,
+                    ));
+                }
                 let keys_differ = key.is_same(&place);
                 let entries = scope.collect(build::pair(key, value), span);
                 if keys_differ {

@@ -81,15 +81,28 @@ impl<'a> Lowering<'a, '_> {
             if self.report.failed {
                 break;
             }
-            let later = decisions[at + 1..].iter().map(|(condition, refusal, _)| {
-                let applies = build::test(Op::Holds, [self.copy(condition)]);
-                build::any(Vec::new(), applies, refusal.clone(), refusal.span)
-            });
-            let alternatives = [refusal.clone()].into_iter().chain(later).collect();
-            let refused = build::grouped(StmtKind::Choice, alternatives, refusal.span);
+            let mut refused = refusal.clone();
+            if let (StmtKind::Marked(_, own), later @ [_, ..]) =
+                (&mut refused.kind, &decisions[at + 1..])
+            {
+                **own = self.or_later(own, later);
+            }
             parts.push(build::branch(condition.clone(), refused, passed.clone(), refusal.span));
         }
         build::in_order(parts, span)
+    }
+
+    /// A refusal, or any later one that applies. Most often none does, and then there is no choice.
+    fn or_later(&mut self, own: &Stmt, later: &[(Expr, Stmt, Stmt)]) -> Stmt {
+        let span = own.span;
+        let (mut conditions, mut alternatives) = (Vec::new(), vec![own.clone()]);
+        for (condition, refusal, _) in later {
+            let mut applies = || build::test(Op::Holds, [self.copy(condition)]);
+            conditions.push(applies());
+            alternatives.push(build::any(Vec::new(), applies(), refusal.clone(), refusal.span));
+        }
+        let choice = Stmt { kind: StmtKind::Choice(alternatives), span };
+        build::branch(Expr::predicate(Op::Or, conditions, span), choice, own.clone(), span)
     }
 
     pub(super) fn forbid_writes_before(&mut self, refusal: Span) {
