@@ -84,6 +84,7 @@ fn statements_stand_where_they_mean_something() {
             "actor a { request r() fails Stuck }\noperation f() { a.r() fails Stock }",
             "unknown-error Stock",
         ),
+        ("var t = \"ab\"\nevent e() { t[0] = \"x\" }", "not-assignable t[0]"),
         ("enum E { A }\noperation f() { let x = fresh E }", "not-opaque E"),
     ]);
 }

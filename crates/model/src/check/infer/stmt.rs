@@ -153,7 +153,15 @@ impl<'a> Inference<'a, '_> {
     fn target(&mut self, target: &'a Expr) -> Typed {
         let typed = self.expr(target);
         let root = target::root(target);
+        let whole = target::split(target).and_then(|(whole, _)| self.facts.type_of.get(whole));
+        let is_character = whole.is_some_and(|ty| self.facts.types.are_one(ty, Ty::STRING));
         let assignable = match &root.kind {
+            _ if is_character && self.in_words() => {
+                let message = "cannot assign to a part of a string";
+                let error = Diagnostic::error("not-assignable", target.span, message);
+                self.report.add(error.with_hint("make the new string from slices and `+`"));
+                false
+            }
             ExprKind::Invalid => false,
             ExprKind::Now if self.context.moves_clock => true,
             ExprKind::Name(name) if !self.means_member(name, None) => {
