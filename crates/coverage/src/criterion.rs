@@ -224,6 +224,9 @@ fn of_decisions(model: &Model, sources: &Sources, criterion: Criterion) -> Vec<O
         use {Criterion::*, MarkKind as Kind};
         let own = model[mark].span;
         let (span, outcome) = match (criterion, &model[mark].kind) {
+            (Decision, &Kind::Branch { condition, .. }) if sources.quote(condition) == "true" => {
+                return None;
+            }
             (Decision, &Kind::Branch { condition, outcome, .. }) => {
                 (condition, outcome.to_string())
             }

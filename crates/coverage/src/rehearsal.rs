@@ -31,7 +31,11 @@ const EFFORTS: [(usize, usize, u64); 12] = [
 ];
 /// How many steps may be weighed with no gain, beyond what the first round took.
 const FRUITLESS_WORK: u64 = 120_000;
+/// After so many, it gives up if only boundaries are left, since many cannot be met exactly.
+const MISSES_FOR_BOUNDARIES: usize = 5;
+/// How many steps one run may take, and weigh.
 const MAX_STEPS: usize = 50_000;
+const MAX_WORK: u64 = 200_000;
 const MAX_CANDIDATES: usize = 64;
 
 /// A run of the model, and what an observer of it would know to have happened.
@@ -57,7 +61,7 @@ pub fn rehearse(
     note: &mut dyn FnMut(&State, &Step),
     progress: &mut dyn FnMut(usize),
 ) -> Vec<Rehearsal> {
-    let (mut steerer, began) = (Steerer::new(machine, 0), Instant::now());
+    let (model, mut steerer, began) = (machine.model, Steerer::new(machine, 0), Instant::now());
     let (mut wanted, mut kept, mut misses) = (wanted, Vec::new(), 0);
     let (mut allowance, mut last_gain) = (None, 0);
     while let Some(&effort) =
@@ -84,6 +88,12 @@ pub fn rehearse(
                 last_gain = steerer.work;
                 kept.push(run);
             }
+            Some(_)
+                if misses + 1 >= MISSES_FOR_BOUNDARIES
+                    && model.mark_ids().all(|it| steerer.worth(it) < 2) =>
+            {
+                break;
+            }
             Some(_) if steerer.work - last_gain < allowance => misses += 1,
             _ => break,
         }
@@ -107,7 +117,12 @@ fn play(
     // of a cycle after that.
     let (mut cut, mut is_cut_due, mut is_cut_final) = (0, false, true);
     steerer.restart();
-    while cycle < cycles && calls_since_gain < 2 * patience && run.route.steps.len() < MAX_STEPS {
+    let last_work = steerer.work + search + if cycles == 1 { MAX_WORK } else { MAX_WORK / 16 };
+    while steerer.work < last_work
+        && cycle < cycles
+        && calls_since_gain < 2 * patience
+        && run.route.steps.len() < MAX_STEPS
+    {
         let states: Vec<_> = candidates.iter().map(|it| it.state.clone()).collect();
         let moves = steerer.correct_moves(&states);
         let is_first = run.route.steps.is_empty();

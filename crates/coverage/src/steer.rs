@@ -70,7 +70,7 @@ impl<'m> Steerer<'m> {
 
     pub fn change_taste(&mut self) {
         self.taste.clear();
-        self.sharpness = [1, 3, 8, 16][self.random.usize(..4)];
+        self.sharpness = [1, 4, 12, 32][self.random.usize(..4)];
     }
 
     /// Likes all moves alike, which ends most loops soon.
@@ -116,9 +116,15 @@ impl<'m> Steerer<'m> {
 
     /// Those of a test and a correct system that does nothing needless.
     pub fn correct_moves(&mut self, states: &[State]) -> Vec<Move> {
-        let (model, mut moves) = (self.stepper.machine.model, self.moves(states, None));
+        let (machine, mut moves) = (self.stepper.machine, self.moves(states, None));
+        let model = machine.model;
         moves.retain(|Move { from, step }| {
-            let is_idle = model[step.operation].actor().is_some() && step.next == states[*from];
+            let from = &states[*from];
+            let is_idle = step.next == *from
+                || (machine.is_idle(from)
+                    && machine.data(&step.next) == machine.data(from)
+                    && machine.position(&step.next).is_empty()
+                    && !step.marks.iter().any(|&it| model.is_in_script(it)));
             model.violation_in(&step.marks).is_none() && (!is_idle || self.gain(step) > 0)
         });
         moves
@@ -155,7 +161,7 @@ impl<'m> Steerer<'m> {
         } else if let Some(at) = self.on_route(moves, &open) {
             return at;
         }
-        self.by_taste(moves, &open)
+        self.by_taste(moves, open)
     }
 
     fn on_route(&mut self, moves: &[Move], open: &[usize]) -> Option<usize> {
@@ -209,35 +215,42 @@ impl<'m> Steerer<'m> {
         false
     }
 
-    fn by_taste(&mut self, moves: &[Move], open: &[usize]) -> usize {
+    /// Draws an operation, then a sort of answer, then a set of consequences, then any such move.
+    fn by_taste(&mut self, moves: &[Move], mut open: Vec<usize>) -> usize {
         let machine = self.stepper.machine;
-        let kinds = |&at: &usize| {
-            let step = &moves[at].step;
-            let is_answer = machine.model[step.operation].actor().is_some();
-            let answer = if is_answer { machine.results(step) } else { Vec::new() };
-            let sort: Vec<_> = answer.iter().map(sort_of).collect();
-            let coarse = FxBuildHasher.hash_one((step.operation, sort));
-            (coarse, FxBuildHasher.hash_one((coarse, &step.marks)))
-        };
-        let kinds: Vec<_> = open.iter().map(kinds).collect();
-        let mut siblings = HashMap::<_, f64>::new();
-        kinds.iter().for_each(|kind| *siblings.entry(kind.1).or_default() += 1.0);
-        let mut liking = |kind| {
-            *self
-                .taste
-                .entry(kind)
-                .or_insert_with(|| self.random.f64().powi(self.sharpness).max(1e-12))
-        };
-        let weights: Vec<_> = kinds
-            .iter()
-            .map(|&(coarse, fine)| liking(coarse).powi(2) * liking(fine) / siblings[&fine])
-            .collect();
-        let mut point = self.random.f64() * weights.iter().sum::<f64>();
-        let at = weights.iter().position(|weight| {
-            point -= weight;
-            point < 0.0
-        });
-        open[at.unwrap_or(0)]
+        for level in 0..3 {
+            let kind = |&at: &usize| {
+                let step = &moves[at].step;
+                let is_answer = level > 0 && machine.model[step.operation].actor().is_some();
+                let sort: Vec<_> = if is_answer {
+                    machine.results(step).iter().map(sort_of).collect()
+                } else {
+                    Vec::new()
+                };
+                FxBuildHasher.hash_one((
+                    step.operation,
+                    level,
+                    sort,
+                    (level == 2).then_some(&step.marks),
+                ))
+            };
+            let kinds: Vec<_> = open.iter().map(kind).collect();
+            let mut distinct = Vec::<(u64, f64)>::new();
+            for &kind in &kinds {
+                if distinct.iter().all(|it| it.0 != kind) {
+                    let draw = || self.random.f64().powi(self.sharpness).max(f64::MIN_POSITIVE);
+                    distinct.push((kind, *self.taste.entry(kind).or_insert_with(draw)));
+                }
+            }
+            let mut point = self.random.f64() * distinct.iter().map(|it| it.1).sum::<f64>();
+            let drawn = distinct.iter().find(|(_, liking)| {
+                point -= liking;
+                point < 0.0
+            });
+            let drawn = drawn.unwrap_or(&distinct[0]).0;
+            open = open.into_iter().zip(kinds).filter(|it| it.1 == drawn).map(|it| it.0).collect();
+        }
+        open[self.random.usize(..open.len())]
     }
 }
 

@@ -22,6 +22,8 @@ pub struct Scenario {
     pub is_episode: bool,
     pub parameters: Vec<VarId>,
     pub result: Option<VarId>,
+    /// That each parameter, and the result, is in its declared type.
+    pub typings: Vec<Expr>,
     /// Marked as a whole with [`crate::MarkKind::Body`].
     pub body: Stmt,
 }
@@ -40,6 +42,7 @@ pub struct Pattern {
 }
 
 #[derive(Clone, Debug)]
+#[expect(clippy::large_enum_variant, reason = "a statement holds it in a box")]
 pub enum Interaction {
     Step(Pattern),
     /// `result` is a local variable that is already in scope.

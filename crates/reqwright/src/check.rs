@@ -1,5 +1,7 @@
 //! `check`: what can be said of a model without running it.
 
+use std::time::Duration;
+
 use reqwright_engine::{Finding, Limits, Machine, Settings, explore};
 use reqwright_model::{Diagnostic, MarkId, Members, Model, Role, Severity, Spelling};
 use serde::Serialize;
@@ -79,6 +81,7 @@ fn impossible_branches(model: &Model) -> Vec<Diagnostic> {
         max_states: MAX_TRANSITIONS,
         max_transitions: MAX_TRANSITIONS,
         keep_going: true,
+        max_time: Duration::from_secs(2),
         ..Limits::default()
     };
     // With more members of a deferred set, more might be reached.

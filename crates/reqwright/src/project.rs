@@ -7,7 +7,9 @@ use std::str::FromStr;
 use reqwright_engine::Settings;
 use reqwright_harness::BindingConfig;
 use reqwright_model::syntax::Module;
-use reqwright_model::{Diagnostic, FileId, Members, Model, Sources, Span, nearest_name};
+use reqwright_model::{
+    Diagnostic, FileId, Members, Model, RequirementKind, Sources, Span, nearest_name,
+};
 use reqwright_report::Location;
 use serde::Deserialize;
 use sha2::{Digest, Sha256};
@@ -124,7 +126,9 @@ impl Project {
         diagnostics.dedup();
         let requirements = match &model {
             Some(model) => {
-                model.requirements.iter().map(|r| (r.id.clone(), r.text.clone())).collect()
+                let stated =
+                    model.requirements.iter().filter(|it| it.kind == RequirementKind::Stated);
+                stated.map(|r| (r.id.clone(), r.text.clone())).collect()
             }
             None => module.requirements.into_iter().map(|r| (r.id.text, r.text)).collect(),
         };

@@ -4,7 +4,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use reqwright_model::{MarkId, OperationId, Span};
+use reqwright_model::{MarkId, MarkKind, OperationId, Span};
 use rustc_hash::FxHashSet;
 
 use super::memo::Memo;
@@ -74,8 +74,8 @@ pub struct Worker<'m> {
     verdicts: Vec<Memo>,
     reported: FxHashSet<EventKey>,
     recent: Recent,
-    /// For a scripted model, in place of `operations`.
-    stepper: Option<Stepper<'m>>,
+    /// For marks, and for a scripted model in place of `operations`.
+    stepper: Stepper<'m>,
 }
 
 impl<'m> Worker<'m> {
@@ -117,7 +117,7 @@ impl<'m> Worker<'m> {
                 .filter(|_| !model.is_scripted())
                 .map(expander)
                 .collect(),
-            stepper: model.is_scripted().then(|| machine.stepper()),
+            stepper: machine.stepper(),
             verdicts: verdicts.collect(),
             reported: FxHashSet::default(),
             recent: Recent::default(),
@@ -141,9 +141,9 @@ impl<'m> Worker<'m> {
             self.loaded = false;
             self.check(index, state, batch);
             let start = batch.successors.len();
-            let transitions = match self.stepper {
-                None => self.step(index, state, batch),
-                Some(_) => self.step_scripted(index, state, batch),
+            let transitions = match self.machine.model.is_scripted() {
+                false => self.step(index, state, batch),
+                true => self.step_scripted(index, state, batch),
             };
             if state.len() == 1 && table.len() > Self::CACHED_STATES {
                 self.recent.filter(&mut batch.successors, start);
@@ -262,8 +262,8 @@ impl<'m> Worker<'m> {
                 next.iter().for_each(|&word| batch.successors.push(word));
             }
             let id = operation.id;
-            if let Some(mark) = frame.violation {
-                self.report(index, Event::Violation(mark), batch);
+            if frame.violation.is_some() {
+                self.report_violations(index, id, state, batch);
             }
             if !is_whole {
                 exact = false;
@@ -278,12 +278,28 @@ impl<'m> Worker<'m> {
         transitions
     }
 
+    /// The fast mode knows only that some path passed a false `check`, which may not lead to a step.
+    #[cold]
+    fn report_violations(
+        &mut self,
+        index: usize,
+        id: OperationId,
+        state: &[u64],
+        batch: &mut Batch,
+    ) {
+        let (model, mut steps) = (self.machine.model, Vec::new());
+        self.stepper.steps_of(id, &State(state.into()), &mut steps);
+        let marks = steps.iter().flat_map(|step| step.marks.iter().copied());
+        for mark in marks.filter(|&mark| model[mark].kind == MarkKind::Violation) {
+            self.report(index, Event::Violation(mark), batch);
+        }
+    }
+
     /// A step that breaks a scenario's rules is a fault of whoever takes it, and not of the model.
     fn step_scripted(&mut self, index: usize, state: &[u64], batch: &mut Batch) -> usize {
         const STEP_WORK: u64 = 1_000;
         let (model, mut steps) = (self.machine.model, Vec::new());
-        let trouble =
-            self.stepper.as_mut().and_then(|it| it.steps(&State(state.into()), &mut steps));
+        let trouble = self.stepper.steps(&State(state.into()), &mut steps);
         self.frame.heap.work += STEP_WORK * steps.len() as u64;
         let is_idle =
             |step: &Step| model[step.operation].actor().is_some() && same(&step.next.0, state);

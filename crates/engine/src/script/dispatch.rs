@@ -10,10 +10,12 @@ use super::thread::{Control, Locals, Thread};
 use super::walk::{Aim, Outcome, Status, World};
 use crate::stepper::{Label, Question, graver};
 use crate::value::Store;
-use crate::{State, Step, Stepper, Trouble};
+use crate::{Cause, State, Step, Stepper, Trouble};
 
 /// How many instructions the scenarios may run to answer one question.
 const FUEL: u64 = 20_000_000;
+/// A search does not go on from a state in which more than this is owed.
+const MOST_OWED: usize = 256;
 
 pub(crate) struct Interpreter<'i, 'm> {
     pub(super) stepper: &'i mut Stepper<'m>,
@@ -53,20 +55,22 @@ impl Way {
 
     /// This way after an outcome of an owner's thread: the root with this index, or a new one.
     fn after(
-        &self,
+        mut self,
         owner: usize,
         root: Option<usize>,
-        Outcome { mut world, thread, status }: Outcome,
+        Outcome { world, thread, status }: Outcome,
     ) -> Way {
-        let detached = std::mem::take(&mut world.detached);
-        let mut thread = (status != Status::Ended).then_some(thread);
-        let roots = self.roots.iter().enumerate().filter_map(|(at, other)| {
-            if Some(at) == root { Some((owner, thread.take()?)) } else { Some(other.clone()) }
-        });
-        let mut way = Way { world, roots: roots.collect(), takers: self.takers.clone() };
-        thread.into_iter().chain(detached).for_each(|thread| way.add(owner, thread));
-        way.takers.extend((status == Status::Took).then_some(owner));
-        way
+        match (root, status) {
+            (Some(root), Status::Ended) => drop(self.roots.remove(root)),
+            (Some(root), _) => self.roots[root].1 = thread,
+            (None, _) => self.add(owner, thread),
+        }
+        self.world = world;
+        std::mem::take(&mut self.world.detached)
+            .into_iter()
+            .for_each(|thread| self.add(owner, thread));
+        self.takers.extend((status == Status::Took).then_some(owner));
+        self
     }
 }
 
@@ -109,6 +113,14 @@ impl<'i, 'm> Interpreter<'i, 'm> {
         let (machine, first) = (self.stepper.machine, out.len());
         let control =
             Control::read(self.script, self.store(), machine.word(state, self.script.variable));
+        if let Some((_, thread)) =
+            control.roots.get(MOST_OWED).filter(|_| question.operation.is_none())
+        {
+            return self.fault(
+                Cause::Limit("ever more is owed at once"),
+                self.script.lines[thread.at].span,
+            );
+        }
         let here = Way::new(state, &control);
         for bare in self.bare_steps(question, &here, control.is_open) {
             self.dispatch(&bare, &here, control.is_open, out);
@@ -210,12 +222,16 @@ impl<'i, 'm> Interpreter<'i, 'm> {
     /// The ways for one of an owner's threads to take a step, or for a new one once it has ended.
     fn attempt(&mut self, aim: Aim, way: &Way, owner: usize) -> Vec<Way> {
         let (own, mut taken, mut ended) = (self.own_root(way, owner), Vec::new(), Vec::new());
-        for root in (0..way.roots.len()).filter(|&root| way.roots[root].0 == owner) {
+        // Of obligations that are just alike, it makes no difference which is met.
+        let is_distinct = |&root: &usize| root == 0 || way.roots[root - 1] != way.roots[root];
+        for root in
+            (0..way.roots.len()).filter(|&root| way.roots[root].0 == owner).filter(is_distinct)
+        {
             for outcome in self.run_root(aim, way, root) {
                 match outcome.status {
-                    Status::Took => taken.push(way.after(owner, Some(root), outcome)),
+                    Status::Took => taken.push(way.clone().after(owner, Some(root), outcome)),
                     Status::Ended if own == Some(root) => {
-                        ended.push(way.after(owner, own, outcome))
+                        ended.push(way.clone().after(owner, own, outcome))
                     }
                     _ => {}
                 }
@@ -231,7 +247,7 @@ impl<'i, 'm> Interpreter<'i, 'm> {
                     0,
                 );
                 let started = outcomes.into_iter().filter(|it| it.status == Status::Took);
-                taken.extend(started.map(|outcome| idle.after(owner, None, outcome)));
+                taken.extend(started.map(|outcome| idle.clone().after(owner, None, outcome)));
             }
         }
         taken
@@ -246,7 +262,10 @@ impl<'i, 'm> Interpreter<'i, 'm> {
                 continue;
             };
             let (owner, thread) = (*owner, std::mem::take(thread));
-            for outcome in self.run(aim, way.world.clone(), thread, 0).into_iter().rev() {
+            let outcomes = self.run(aim, way.world.clone(), thread, 0);
+            for (way, outcome) in
+                std::iter::repeat_n(way, outcomes.len()).zip(outcomes.into_iter().rev())
+            {
                 let next = root + usize::from(outcome.status != Status::Ended);
                 pending.push((way.after(owner, Some(root), outcome), next));
             }
@@ -398,7 +417,7 @@ impl<'i, 'm> Interpreter<'i, 'm> {
                 {
                     let results =
                         Label::from_slice(&end.thread.locals[model[called].parameters.len()..]);
-                    ways.push((here.after(owner, Some(root), end), results));
+                    ways.push((here.clone().after(owner, Some(root), end), results));
                 }
             }
         }

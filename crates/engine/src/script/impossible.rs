@@ -28,9 +28,18 @@ impl Machine<'_> {
             shared: BTreeSet::new(),
             impossible: BTreeSet::new(),
         };
-        for body in model.scripts() {
-            let owner = model.operations.iter().find(|it| std::ptr::eq(&it.body, body));
-            prover.statement(body, &mut owner.map(|it| conjuncts(&it.guard)).unwrap_or_default());
+        for scenario in &model.scenarios {
+            let is_known =
+                |it: &&Expr| scenario.result.is_none_or(|id| !it.free_variables().contains(&id));
+            prover.statement(
+                &scenario.body,
+                &mut scenario.typings.iter().filter(is_known).flat_map(conjuncts).collect(),
+            );
+        }
+        for operation in model.operations.iter().filter(|it| it.body.interacts()) {
+            let mut facts = conjuncts(&operation.guard);
+            prover.wait(&mut facts);
+            prover.statement(&operation.body, &mut facts);
         }
         prover.impossible
     }
@@ -171,7 +180,18 @@ impl Prover<'_> {
                 return self.statement(body, facts);
             }
             StmtKind::Sequence(parts) => {
-                let passed = parts.iter().take_while(|part| self.statement(part, facts)).count();
+                let passes = |&(at, part): &(usize, &Stmt)| {
+                    let is_passed = self.statement(part, facts);
+                    // The mark of a loop's false condition comes after it.
+                    if let (StmtKind::While { condition, .. }, Some(end)) =
+                        (&part.kind, parts.get(at + 1))
+                        && self.model.decision_of(end).is_some()
+                    {
+                        self.outcome(facts, &not(condition), end);
+                    }
+                    is_passed
+                };
+                let passed = parts.iter().enumerate().take_while(passes).count();
                 parts.iter().skip(passed + 1).for_each(|part| self.rule_out(part));
                 return passed == parts.len();
             }
@@ -228,20 +248,20 @@ impl Prover<'_> {
                 self.wait(facts);
             }
             &Interaction::Episode { scenario, result: Some(target), .. } => {
-                let declared = None::<&Expr>
-                    .into_iter()
-                    .filter(|_| model[scenario].is_episode)
-                    .filter(|set| {
-                        set.free_variables().iter().all(|&id| model[id].role == Role::Constant)
+                let result = model[scenario].result;
+                let is_about_result = |typing: &&Expr| {
+                    typing
+                        .free_variables()
+                        .into_iter()
+                        .all(|id| Some(id) == result || model[id].role == Role::Constant)
+                };
+                for mut typing in model[scenario].typings.iter().filter(is_about_result).cloned() {
+                    let renamed = |it: &Expr| Expr { kind: ExprKind::Var(target), ..it.clone() };
+                    typing.replace(&mut |it| {
+                        it.as_var().filter(|&id| Some(id) == result).map(|_| renamed(it))
                     });
-                facts.extend(declared.map(|set| {
-                    let result = Expr {
-                        kind: ExprKind::Var(target),
-                        ty: model[target].ty.clone(),
-                        span: set.span,
-                    };
-                    Expr::predicate(Op::Member, vec![result, set.clone()], set.span)
-                }));
+                    facts.extend(conjuncts(&typing));
+                }
             }
             Interaction::Repeat {
                 most: Some(Expr { kind: ExprKind::Literal(most), .. }),

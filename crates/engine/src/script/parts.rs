@@ -66,6 +66,7 @@ impl Interpreter<'_, '_> {
                 if let Some((slot, &value)) = result.zip(thread.locals.last()) {
                     *way.local(slot) = value;
                 }
+                way.thread.has_rested |= thread.has_rested;
                 ways.push(way.at(walk.thread.at + 1));
             } else {
                 way.thread.children.push(thread);

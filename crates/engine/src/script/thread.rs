@@ -9,7 +9,7 @@ const ENDED: Address = u32::MAX as Address;
 
 pub type Locals = SmallVec<[Word; 12]>;
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Thread {
     pub at: Address,
     /// Its own. A part sees those of its parent too.

@@ -10,6 +10,11 @@ use crate::machine::Trouble;
 use crate::term::{Term, Terms};
 use crate::value::Word;
 
+/// With more values than this for all the `given`s together, each range wider than the breadth is
+/// sampled.
+const MOST_GIVEN: usize = 1 << 17;
+const GIVEN_BREADTH: u64 = 16;
+
 pub struct Constants {
     /// It knows each constant that has the same value in all solutions.
     pub terms: Terms,
@@ -38,10 +43,27 @@ impl Constants {
         terms.landmarks = Arc::new(Landmarks::among(&terms, conjuncts.clone()));
         let mut frame = Frame::new(&terms, 0);
         let conjuncts = terms.and(conjuncts, model.span).conjuncts();
-        let outcome = compile::solve(&terms, model, &unknown, conjuncts, &mut frame);
+        if !model.givens.is_empty() {
+            frame.max_outcomes = MOST_GIVEN;
+        }
+        let mut outcome = compile::solve(&terms, model, &unknown, conjuncts.clone(), &mut frame);
+        if frame.cut.is_some() && !model.givens.is_empty() {
+            // Tests choose these, so a sample that has every boundary serves better than a long list.
+            frame.landmarks = Arc::new(Landmarks::of(model, &terms));
+            (frame.breadth, frame.random) = (GIVEN_BREADTH, Some(fastrand::Rng::with_seed(0)));
+            outcome = compile::solve(&terms, model, &unknown, conjuncts, &mut frame);
+        }
         let trouble = Trouble::after(model, &terms, &mut frame, outcome);
         let row = |at: usize| &frame.out.labels[at * unknown.len()..][..unknown.len()];
-        let rows: Vec<_> = (0..frame.out.count).map(row).collect();
+        let mut rows: Vec<_> = (0..frame.out.count).map(row).collect();
+        if frame.random.is_some() {
+            let layouts: Vec<_> = unknown.iter().map(|&id| terms.layout(&model[id].ty)).collect();
+            rows.sort_by(|a, b| {
+                let mut orders =
+                    (0..a.len()).map(|at| layouts[at].compare(&terms.store, a[at], b[at]));
+                orders.find(|order| order.is_ne()).unwrap_or(std::cmp::Ordering::Equal)
+            });
+        }
 
         let varies = |&column: &usize| {
             rows.is_empty() || rows.iter().any(|row| row[column] != rows[0][column])

@@ -1,9 +1,9 @@
 //! One call to the implementation, with the requests and signals that it brings.
 
 use reqwright_coverage::Phase;
-use reqwright_engine::Machine;
-use reqwright_model::{Breakdown, Call, Environment, Results, Value, VarId};
-use reqwright_oracle::Oracle;
+use reqwright_engine::{Machine, Trouble};
+use reqwright_model::{Breakdown, BreakdownKind, Call, Environment, Results, Value, VarId};
+use reqwright_oracle::{Oracle, Verdict};
 
 use super::{Answer, Cast};
 use crate::rig::{Rig, Tally};
@@ -67,6 +67,10 @@ impl Stage<'_, '_> {
     fn break_down(&mut self, call: Option<&Call>, breakdown: Breakdown) {
         if self.trial.ending.is_some() {
             return;
+        } else if breakdown.kind == BreakdownKind::Abandoned {
+            let why = "the implementation has invented more values than their type has; raise `--set-size`";
+            return self.trial.ending =
+                Some(Ending::Unknown(Trouble::limit(why, self.machine.model.span)));
         }
         let (exchange, layer) = match (self.untold.take(), call) {
             (Some(exchange), Some(call)) => (exchange, self.oracle.allowed(call)),
@@ -99,7 +103,7 @@ impl Environment for Stage<'_, '_> {
             if is_accepted && has_results {
                 // Only a search beyond the sample found an answer, and it is any of many.
                 let step = &self.oracle.last()[0].step;
-                let trouble = reqwright_engine::Trouble::limit(
+                let trouble = Trouble::limit(
                     "no answer was found that fits",
                     self.machine.model[step.operation].span,
                 );
@@ -114,7 +118,7 @@ impl Environment for Stage<'_, '_> {
             self.oracle,
             self.trial,
             exchange,
-            reqwright_oracle::Verdict::Accepted,
+            Verdict::Accepted,
             self.is_provisional,
         );
         self.trial.ending.is_none().then_some(results)

@@ -176,6 +176,7 @@ impl<'a> Lowering<'a, '_> {
         let parameters = self.declare_each(&scenario.parameters);
         let results = self.declare_each(scenario.result.as_slice());
         let result = results.first().copied();
+        let typings = self.typings(&[&parameters[..], &results].concat());
         self.body = Body {
             scenario: Some(id),
             interacts: true,
@@ -195,6 +196,7 @@ impl<'a> Lowering<'a, '_> {
             is_episode: scenario.is_episode,
             parameters,
             result,
+            typings,
             body,
         }
     }
