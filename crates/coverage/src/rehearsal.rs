@@ -44,6 +44,8 @@ pub struct Rehearsal {
     pub route: Route,
     /// Each mark with the index of the step that makes it certain, in order of that.
     pub marks: Vec<(usize, MarkId)>,
+    /// A fault in the model that a step from its end would meet.
+    pub fault: Option<Trouble>,
 }
 
 /// A state that agrees with the run, and the marks that would be new if it is the true one.

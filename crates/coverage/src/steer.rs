@@ -6,7 +6,7 @@ use std::hash::BuildHasher;
 
 use fastrand::Rng;
 use hashbrown::{HashMap, HashSet};
-use reqwright_engine::{Machine, State, Step, Stepper};
+use reqwright_engine::{Machine, State, Step, Stepper, Trouble};
 use reqwright_model::{Call, MarkId, MarkKind, Value};
 use rustc_hash::FxBuildHasher;
 
@@ -33,6 +33,8 @@ pub struct Steerer<'m> {
     pub shunned: Vec<MarkId>,
     /// How many steps of the model it has weighed.
     pub work: u64,
+    /// A fault in the model that the last call of [`Self::moves`] met, and so has left out.
+    pub fault: Option<Trouble>,
     stepper: Stepper<'m>,
     misuses: BTreeSet<MarkId>,
     taste: HashMap<u64, f64>,
@@ -53,6 +55,7 @@ impl<'m> Steerer<'m> {
             wanted: vec![false; machine.model.marks.len()],
             shunned: Vec::new(),
             work: 0,
+            fault: None,
             misuses: machine.model.misuses(),
             taste: HashMap::new(),
             sharpness: 1,
@@ -99,12 +102,15 @@ impl<'m> Steerer<'m> {
     /// A sample of the steps from these states, or of the answers to one request.
     pub fn moves(&mut self, states: &[State], request: Option<&Call>) -> Vec<Move> {
         let (mut moves, mut steps) = (Vec::new(), Vec::new());
+        self.fault = None;
         for (from, state) in states.iter().enumerate() {
-            let is_sampled = match request {
+            let trouble = match request {
                 Some(call) => self.stepper.steps_for(call, &[], state, &mut steps),
                 None => self.stepper.steps(state, &mut steps),
             };
-            if is_sampled.is_some() && self.random.u8(..8) == 0 {
+            let is_sampled = trouble.is_some();
+            self.fault = self.fault.take().or(trouble.filter(Trouble::is_fault));
+            if is_sampled && self.random.u8(..8) == 0 {
                 steps.extend(boundary::between(&mut self.stepper, &mut self.random, state, &steps));
             }
             self.work += steps.len() as u64 + 1;

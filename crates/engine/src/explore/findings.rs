@@ -56,11 +56,7 @@ impl Finding {
         }
     }
 
-    pub(super) fn of_trouble(
-        model: &Model,
-        operation: Option<OperationId>,
-        trouble: &Trouble,
-    ) -> Finding {
+    pub fn of_trouble(model: &Model, operation: Option<OperationId>, trouble: &Trouble) -> Finding {
         let (kind, what) = match trouble.cause {
             Cause::Assertion(_) => (FindingKind::Assertion, "an assertion fails"),
             _ => (FindingKind::Undefined, "an expression is undefined"),

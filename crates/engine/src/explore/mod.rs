@@ -192,8 +192,10 @@ impl<'m> Explorer<'m> {
         let (mut state_time, mut work_then) = (Duration::ZERO, 0);
         while self.expanded < self.table.len() {
             let waiting = self.table.len() - self.expanded;
-            let shared =
-                limits.threads > 1 && waiting >= 2 && state_time * waiting as u32 > WORTH_SHARING;
+            let shared = limits.threads > 1
+                && !(machine.model.is_scripted() && limits.max_transitions < u64::MAX)
+                && waiting >= 2
+                && state_time * waiting as u32 > WORTH_SHARING;
             let filled = if shared {
                 workers.resize_with(limits.threads, || Worker::new(self.machine, limits.caching));
                 let round = (ROUND.div_duration_f64(state_time) as usize).max(RUNS_PER_THREAD)

@@ -155,7 +155,9 @@ impl<'m> Worker<'m> {
                     break;
                 }
             }
-            if batch.successors.len() > Self::MAX_BATCH_WORDS {
+            // A scripted step is slow, so the limits are looked at sooner.
+            let shift = if self.machine.model.is_scripted() { 8 } else { 0 };
+            if batch.successors.len() > Self::MAX_BATCH_WORDS >> shift {
                 break;
             }
         }

@@ -1,7 +1,11 @@
 //! Loops in any order. A body is entered only to take a step, so orders are never enumerated.
 
+use reqwright_model::OperationId;
+
 use super::code::{Address, AnyOrder};
 use super::dispatch::Interpreter;
+use super::matching::Wanted;
+use super::openings::Openings;
 use super::walk::{Aim, Outcome, Status, Walk, leave_to_test, wait};
 use crate::value::Word;
 
@@ -88,7 +92,7 @@ impl Interpreter<'_, '_> {
         &mut self,
         aim: Aim,
         mut walk: Walk,
-        slots: AnyOrder,
+        (slots, openings): (AnyOrder, &Openings),
         exit: Address,
         out: &mut Vec<Outcome>,
     ) -> Option<Walk> {
@@ -103,7 +107,19 @@ impl Interpreter<'_, '_> {
             _ => {}
         }
         let (first, listed) = (out.len(), self.listed.len());
-        for &item in &remaining {
+        let is_worth_trying = |&&item: &&Word| match aim {
+            Aim::List(Wanted { operations, arguments: Some(arguments) }) => {
+                let asked = operations.iter().position(|&it| it).map(|at| OperationId(at as u32));
+                asked.is_some_and(|operation| openings.may_take(item, operation, arguments))
+            }
+            Aim::Take(step) | Aim::Expect(step) | Aim::Watch { step, .. } => {
+                openings.may_take(item, step.operation, step.arguments())
+            }
+            Aim::List(wanted) => openings.may_offer(wanted.operations),
+            Aim::Rest => openings.may_rest(),
+            Aim::Advance | Aim::Finish => openings.may_leave(),
+        };
+        for &item in remaining.iter().filter(is_worth_trying) {
             let outcomes = self.try_body(aim, &walk, slots, body, item);
             out.extend(outcomes.into_iter().filter(|it| it.status != Status::Skipped(slots)));
             let has_one = match aim {
@@ -115,7 +131,9 @@ impl Interpreter<'_, '_> {
                 break;
             }
         }
-        for end in self.skip_all(&walk, slots, &remaining) {
+        let ends =
+            if openings.may_pass { self.skip_all(&walk, slots, &remaining) } else { Vec::new() };
+        for end in ends {
             self.go(aim, end.at(exit), out);
         }
         leave_to_test(aim, walk, first, out);

@@ -11,6 +11,7 @@ use reqwright_model::{
 use super::code::{
     Address, AnyOrder, Due, Fragment, Instruction, Line, Matcher, Owner, Script, Slot,
 };
+use super::openings::Openings;
 use crate::compile::{Formula, Mode, Program};
 use crate::state::Packing;
 use crate::term::Terms;
@@ -383,10 +384,14 @@ impl Assembler<'_> {
                 self.scoped([None, None, Some(*variable)], span, |this, first| {
                     let slots = AnyOrder(first);
                     this.emit(Instruction::List(slots, this.formula(items)), span);
-                    let sweep = this.emit(Instruction::Sweep(slots), span);
-                    let pick = this.emit(Instruction::Pick(slots), span);
+                    let (head, openings) =
+                        (this.lines.len(), Openings::of(this.model, *variable, body));
+                    if openings.may_pass {
+                        this.emit(Instruction::Sweep(slots), span);
+                    }
+                    let pick = this.emit(Instruction::Pick(slots, openings), span);
                     let breaks = this.looping(|this| this.statement(body));
-                    this.emit_back(Instruction::Picked(slots), sweep, span);
+                    this.emit_back(Instruction::Picked(slots), head, span);
                     this.land(breaks.into_iter().chain([pick]));
                 });
             }

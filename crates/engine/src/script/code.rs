@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use reqwright_model::{MarkId, OperationId, Relation, ScenarioId, Span, VarId};
 
+use super::openings::Openings;
 use crate::compile::{Formula, Program};
 
 pub type Address = usize;
@@ -93,8 +94,8 @@ pub enum Instruction {
     /// Deals with the bodies that need no step. A `Pick` follows.
     Sweep(AnyOrder),
     /// Its body follows, and the target is after the loop.
-    Pick(AnyOrder),
-    /// The end of the body. The target is the `Sweep`.
+    Pick(AnyOrder, Openings),
+    /// The end of the body. The target is the `Sweep`, or else the `Pick`.
     Picked(AnyOrder),
 
     /// Starts a scenario. A `Resume` follows.

@@ -10,6 +10,7 @@ mod code;
 mod dispatch;
 mod impossible;
 mod matching;
+mod openings;
 mod parts;
 mod thread;
 mod walk;

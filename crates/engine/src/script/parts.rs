@@ -5,7 +5,7 @@ use reqwright_model::{Endpoint, OperationId, OperationKind, Relation};
 use super::code::{Address, Due};
 use super::dispatch::Interpreter;
 use super::matching::Wanted;
-use super::thread::Thread;
+use super::thread::{Locals, Thread};
 use super::walk::{Aim, Outcome, Status, Walk, wait};
 
 impl Walk {
@@ -250,6 +250,30 @@ impl Interpreter<'_, '_> {
             );
         }
         ways
+    }
+
+    /// Leaves an obligation behind. The step at hand may be the very one that it waits for.
+    pub(super) fn detach(
+        &mut self,
+        aim: Aim,
+        mut walk: Walk,
+        entry: Address,
+        out: &mut Vec<Outcome>,
+    ) -> Walk {
+        let owed = Thread::new(entry, Locals::from_slice(&walk.world.locals[walk.base..]));
+        if matches!(aim, Aim::Take(_) | Aim::List(_)) && !walk.thread.has_rested {
+            let outcomes = self.run(aim, walk.world.clone(), owed.clone(), walk.world.locals.len());
+            for Outcome { mut world, thread, .. } in
+                outcomes.into_iter().filter(|it| it.status == Status::Took)
+            {
+                world.detached.push(thread);
+                out.push(
+                    walk.with(world, Thread { has_moved: true, ..walk.thread.clone() }).moved(),
+                );
+            }
+        }
+        walk.world.detached.push(owed);
+        walk
     }
 
     pub(super) fn owe(

@@ -44,7 +44,6 @@ impl Aim<'_> {
 }
 
 /// All that a thread's run can change, outside the thread itself.
-#[derive(Clone)]
 pub struct World {
     pub state: State,
     /// Those of the thread at hand, after those of the threads above it.
@@ -54,6 +53,19 @@ pub struct World {
     pub detached: Vec<Thread>,
     /// How many times a thread has come to rest with a deadline ahead.
     pub deadlines: u32,
+}
+
+/// A derived clone would copy the lists item by item.
+impl Clone for World {
+    fn clone(&self) -> World {
+        World {
+            state: State(SmallVec::from_slice(&self.state.0)),
+            locals: SmallVec::from_slice(&self.locals),
+            marks: SmallVec::from_slice(&self.marks),
+            detached: self.detached.clone(),
+            deadlines: self.deadlines,
+        }
+    }
 }
 
 impl World {
@@ -165,9 +177,9 @@ impl Interpreter<'_, '_> {
     }
 
     pub(super) fn go(&mut self, aim: Aim, walk: Walk, out: &mut Vec<Outcome>) {
-        let (script, mut next) = (self.script, Some(walk));
+        let (script, mut walk) = (self.script, walk);
         self.nesting += 1;
-        while let Some(mut walk) = next {
+        loop {
             let line = &script.lines[walk.thread.at];
             if self.fuel == 0 || self.nesting > MAX_NESTING {
                 self.fuel = 0;
@@ -175,8 +187,22 @@ impl Interpreter<'_, '_> {
                 break;
             }
             self.fuel -= 1;
-            walk.world.locals.resize(walk.base + line.depth, 0);
-            next = self.execute(aim, walk, line, out);
+            if walk.world.locals.len() != walk.base + line.depth {
+                walk.world.locals.resize(walk.base + line.depth, 0);
+            }
+            // The commonest lines are done in place, since a walk is slow to move.
+            match line.instruction {
+                Instruction::Pass => walk.thread.at += 1,
+                Instruction::Jump if line.target > walk.thread.at => walk.thread.at = line.target,
+                Instruction::Mark(mark) => {
+                    walk.world.marks.push(mark);
+                    walk.thread.at += 1;
+                }
+                _ => match self.execute(aim, walk, line, out) {
+                    Some(next) => walk = next,
+                    None => break,
+                },
+            }
         }
         self.nesting -= 1;
     }
@@ -192,9 +218,9 @@ impl Interpreter<'_, '_> {
     ) -> Option<Walk> {
         let next = walk.thread.at + 1;
         match &line.instruction {
-            Instruction::Pass => {}
+            Instruction::Pass | Instruction::Mark(_) => unreachable!("`go` does these"),
             Instruction::Jump => {
-                if line.target < next && walk.repeats_itself() {
+                if walk.repeats_itself() {
                     if matches!(aim, Aim::Advance) {
                         self.fault(
                             Cause::Assertion("the loop never ends, and has no step"),
@@ -205,7 +231,7 @@ impl Interpreter<'_, '_> {
                 }
                 return Some(walk.at(line.target));
             }
-            Instruction::Mark(mark) => walk.world.marks.push(*mark),
+
             Instruction::Set(slot, value) => *walk.local(*slot) = self.value(value, &walk, &[])?,
             Instruction::Do(fragment) => walk = self.perform(fragment, walk).0.pop()?,
             Instruction::Choose { count, .. } if *count > 0 && aim.stays() => {
@@ -282,7 +308,9 @@ impl Interpreter<'_, '_> {
                 walk.trying.retain(|other| other != slots);
             }
             Instruction::Sweep(slots) => walk = self.sweep(walk, *slots),
-            Instruction::Pick(slots) => return self.pick(aim, walk, *slots, line.target, out),
+            Instruction::Pick(slots, openings) => {
+                return self.pick(aim, walk, (*slots, openings), line.target, out);
+            }
             Instruction::Picked(slots) if walk.trying.contains(slots) => {
                 out.push(walk.stop(Status::Skipped(*slots)));
                 return None;
@@ -311,9 +339,7 @@ impl Interpreter<'_, '_> {
             }
             Instruction::Owe(due) => return self.owe(aim, walk, due, line.target, out),
             Instruction::Detach => {
-                let locals = Locals::from_slice(&walk.world.locals[walk.base..]);
-                walk.world.detached.push(Thread::new(next, locals));
-                return Some(walk.at(line.target));
+                return Some(self.detach(aim, walk.at(line.target), next, out));
             }
             Instruction::Yield if !matches!(aim, Aim::Rest) => {
                 return wait_if(aim.stays(), walk, out);

@@ -210,6 +210,15 @@ fn what_is_owed_may_come_until_its_deadline() {
 }
 
 #[test]
+fn what_is_owed_after_a_choice_may_be_the_next_step() {
+    judge(
+        "optional { io.b() }; eventually io.a() before beat()",
+        &["go a beat", "go b a beat"],
+        &[("go beat", "missing")],
+    );
+}
+
+#[test]
 fn a_deadline_in_time_falls_when_the_clock_reaches_it() {
     judge(
         "io.a() within 2s; io.b()",
@@ -287,8 +296,13 @@ fn each_of_allens_relations_accepts_its_own_arrangement() {
         )
     };
     // Within one tick the steps still have an order, which another relation may ask for.
-    let also =
-        [("meets", "before"), ("overlaps", "meets"), ("during", "starts"), ("overlaps", "equals")];
+    let also = [
+        ("meets", "before"),
+        ("overlaps", "meets"),
+        ("during", "starts"),
+        ("overlaps", "equals"),
+        ("starts", "equals"),
+    ];
     for (relation, converse, _) in arrangements {
         for (other, _, stream) in arrangements {
             let is_right = other == relation || also.contains(&(relation, other));
