@@ -6,7 +6,7 @@
 use std::collections::BTreeSet;
 use std::time::Instant;
 
-use reqwright_engine::{Machine, State, Step};
+use reqwright_engine::{Machine, State, Step, Trouble};
 use reqwright_model::MarkId;
 
 use crate::steer::{Move, Steerer};
@@ -78,11 +78,15 @@ pub fn rehearse(
                 let run = play(machine, &mut steerer, start, effort, note);
                 steerer.wanted.clone_from(&wanted);
                 let gain: usize = run.marks.iter().map(|&(_, mark)| steerer.worth(mark)).sum();
+                let gain = if run.fault.is_some() { usize::MAX } else { gain };
                 ((gain, std::cmp::Reverse(run.route.steps.len())), run)
             });
         let best = runs.max_by_key(|(score, _)| *score);
         let allowance = *allowance.get_or_insert(FRUITLESS_WORK + 6 * steerer.work);
         match best {
+            Some((_, run)) if run.fault.is_some() => {
+                return kept.into_iter().chain([run]).collect();
+            }
             Some(((1.., _), run)) => {
                 run.marks.iter().for_each(|(_, mark)| wanted[mark.index()] = false);
                 // What needed a search may be followed by more of its kind.
@@ -111,8 +115,11 @@ fn play(
     note: &mut dyn FnMut(&State, &Step),
 ) -> Rehearsal {
     let model = machine.model;
-    let mut run =
-        Rehearsal { route: Route { start: start.clone(), steps: Vec::new() }, marks: Vec::new() };
+    let mut run = Rehearsal {
+        route: Route { start: start.clone(), steps: Vec::new() },
+        marks: Vec::new(),
+        fault: None,
+    };
     let mut candidates = vec![Candidate { state: start.clone(), marks: BTreeSet::new() }];
     let (mut known, mut cycle, mut calls_since_gain) = (BTreeSet::new(), 0, 0);
     // Where the run may be cut: at the first return after its last gain, or better at the first end
@@ -127,6 +134,9 @@ fn play(
     {
         let states: Vec<_> = candidates.iter().map(|it| it.state.clone()).collect();
         let moves = steerer.correct_moves(&states);
+        if let Some(fault) = steerer.fault.take() {
+            return Rehearsal { fault: Some(fault), ..run };
+        }
         let is_first = run.route.steps.is_empty();
         if moves.is_empty()
             || (is_first

@@ -22,6 +22,7 @@ impl Generator<'_> {
             plans.push(self.plan_of(&Rehearsal {
                 route: Route { start, steps: Vec::new() },
                 marks: Vec::new(),
+                fault: None,
             }));
         }
         // A test is named after the last objective that no other test has.
@@ -65,7 +66,7 @@ impl Generator<'_> {
         chosen.into_iter().map(plan).collect()
     }
 
-    fn plan_of(&mut self, Rehearsal { route, marks }: &Rehearsal) -> Plan {
+    fn plan_of(&mut self, Rehearsal { route, marks, .. }: &Rehearsal) -> Plan {
         let machine = self.machine;
         let mut steps: Vec<_> =
             route.steps.iter().map(|step| planned(machine, Phase::Body, step)).collect();

@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use std::time::Instant;
 
 use hashbrown::HashMap;
-use reqwright_engine::{Exploration, Limit, Machine, State, Step, Trouble};
+use reqwright_engine::{Exploration, Finding, Limit, Machine, State, Step, Trouble};
 use reqwright_model::{MarkId, MarkKind, VarId};
 
 use crate::rehearsal::{Rehearsal, rehearse};
@@ -169,6 +169,17 @@ impl Survey {
             self.dive(machine, bounds, progress);
         }
         ending.or(explored.limits.last().filter(|_| !is_roomy).cloned())
+    }
+
+    /// A fault in the model that the search for tests has come upon.
+    pub fn finding(&self, machine: &Machine) -> Option<Finding> {
+        let run = self.rehearsals.last()?;
+        let finding = Finding::of_trouble(machine.model, None, run.fault.as_ref()?);
+        Some(Finding {
+            steps: run.route.steps.clone(),
+            state: Some(run.route.end().clone()),
+            ..finding
+        })
     }
 
     pub fn reach(&self, mark: MarkId) -> &Reach {

@@ -3,7 +3,7 @@
 use reqwright_coverage::{
     self as coverage, Bounds, Criterion, Generator, Objective, Plan, Status, Suite, Survey,
 };
-use reqwright_engine::{Exploration, FindingKind, Limits};
+use reqwright_engine::{Exploration, Finding, FindingKind, Limits};
 use reqwright_report::{self as report, ObjectiveStatus, Phase};
 
 use crate::stored::SUITE_FORMAT;
@@ -12,7 +12,7 @@ use crate::{Conclusion, Progress, Session, StoredSuite, StoredTest, counted};
 /// How many transitions a search for tests may take for each state that it is allowed.
 const TRANSITIONS_PER_STATE: u64 = 25;
 /// Tests for a scripted model do not come from exploring it, which is slow and seldom ends.
-const STATES_PER_SCRIPTED_TRANSITION: u64 = 25;
+const STATES_PER_SCRIPTED_TRANSITION: u64 = 40;
 
 impl StoredSuite {
     pub fn conclusion(&self) -> Conclusion {
@@ -103,7 +103,7 @@ impl Session<'_> {
             false => limits.max_states.saturating_mul(TRANSITIONS_PER_STATE),
         };
         let max_transitions = max_transitions.min(limits.max_transitions);
-        let explored = self.run_explorer(
+        let mut explored = self.run_explorer(
             &Limits { keep_going: true, max_transitions, ..limits.clone() },
             progress,
         );
@@ -117,6 +117,9 @@ impl Session<'_> {
             progress(&|| format!("searching for tests: {} to go", counted(missing, "place")))
         };
         let survey = Survey::new(&self.machine, &explored, bounds, &mut tell);
+        let is_new = |met: &Finding| explored.findings.iter().all(|known| known.span != met.span);
+        let met = survey.finding(&self.machine).filter(is_new);
+        explored.findings.extend(met);
         (explored, survey)
     }
 

@@ -44,6 +44,10 @@ impl Stage<'_, '_> {
             return Some(cue);
         }
         let moves = self.cast.steerer.moves(self.oracle.candidates(), Some(request));
+        if let Some(fault) = self.cast.steerer.fault.take() {
+            self.trial.ending = Some(Ending::Unknown(fault));
+            return None;
+        }
         for step in moves.iter().map(|it| &it.step) {
             self.cast.note_kind(request.operation, &step.marks, || self.machine.results(step));
         }
