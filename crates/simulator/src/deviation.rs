@@ -1,10 +1,13 @@
 //! The ways in which a simulated system can be wrong.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use reqwright_model::{
-    ExprKind, MarkId, MarkKind, Model, OperationId, Role, Span, Stmt, StmtKind, Value, VarId,
+    ExprKind, MarkId, MarkKind, Model, OperationId, RequirementId, Role, Span, Stmt, StmtKind,
+    Value, VarId,
 };
+
+use crate::tracing::Tracing;
 
 /// Those that show soonest come first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -50,8 +53,8 @@ pub struct Deviation {
     /// It happens whenever a step passes this.
     pub mark: MarkId,
     pub span: Span,
-    /// The marks whose tags it goes against.
-    pub(crate) affected: Vec<MarkId>,
+    /// Those that are traced to its place.
+    pub requirements: Vec<RequirementId>,
 }
 
 /// In source order. `sizes` are those of the carriers.
@@ -59,8 +62,9 @@ pub fn deviations(model: &Model, sizes: &[u32]) -> Vec<Deviation> {
     let bodies = (model.operations.iter().map(|it| &it.body))
         .chain(model.scenarios.iter().map(|it| &it.body))
         .chain([&model.initialisation]);
+    let mut tracing = Tracing::new(model);
     let mut found: Vec<_> =
-        bodies.flat_map(Stmt::descendants).flat_map(|part| of(model, part)).collect();
+        bodies.flat_map(Stmt::descendants).flat_map(|part| of(model, part, &mut tracing)).collect();
     found.retain(|deviation| has_other_value(model, deviation.kind, sizes));
     found.sort_by_key(|deviation| (deviation.span.file, deviation.span.start, deviation.mark));
     let mut counts = HashMap::new();
@@ -101,31 +105,33 @@ pub(crate) fn mark_of(statement: &Stmt) -> Option<MarkId> {
     }
 }
 
-fn of(model: &Model, statement: &Stmt) -> Vec<Deviation> {
-    let at = |mark: MarkId, kind| Deviation {
+fn of(model: &Model, statement: &Stmt, tracing: &mut Tracing) -> Vec<Deviation> {
+    // `affected` are the marks whose tags it goes against.
+    let mut at = |mark: MarkId, kind, affected: &[MarkId]| Deviation {
         id: id_of(model, mark, kind),
         kind,
         mark,
         span: model[mark].span,
-        affected: vec![mark],
+        requirements: Vec::from_iter(BTreeSet::from_iter(
+            affected.iter().flat_map(|&it| tracing.of(it)),
+        )),
     };
     match &statement.kind {
         StmtKind::Marked(mark, body) => {
-            Vec::from_iter(of_write(model, *mark, body).map(|kind| at(*mark, kind)))
+            Vec::from_iter(of_write(model, *mark, body).map(|kind| at(*mark, kind, &[*mark])))
         }
         StmtKind::If { condition, then, otherwise } => {
             let is_branch = |&mark: &MarkId| matches!(model[mark].kind, MarkKind::Branch { .. });
             let branches =
                 [then, otherwise].into_iter().filter_map(|it| mark_of(it).filter(is_branch));
+            let negation = mark_of(then).filter(is_branch).map(|first| {
+                let around = Vec::from_iter(model[first].parent);
+                Deviation { span: condition.span, ..at(first, DeviationKind::Negate, &around) }
+            });
             let skipped = branches.map(|branch| {
                 let is_own = |&mark: &MarkId| model.enclosing(mark).find(is_branch) == Some(branch);
-                let affected = model.within(branch).filter(is_own).collect();
-                Deviation { affected, ..at(branch, DeviationKind::SkipBranch) }
-            });
-            let negation = mark_of(then).filter(is_branch).map(|first| Deviation {
-                span: condition.span,
-                affected: Vec::from_iter(model[first].parent),
-                ..at(first, DeviationKind::Negate)
+                let affected = Vec::from_iter(model.within(branch).filter(is_own));
+                at(branch, DeviationKind::SkipBranch, &affected)
             });
             negation.into_iter().chain(skipped).collect()
         }
@@ -140,7 +146,9 @@ fn of(model: &Model, statement: &Stmt) -> Vec<Deviation> {
                 DeviationKind::WrongAddress,
                 DeviationKind::WrongArgument,
             ];
-            outgoing.flat_map(|it| kinds.map(|kind| at(it.mark, kind(it.operation)))).collect()
+            outgoing
+                .flat_map(|it| kinds.map(|kind| at(it.mark, kind(it.operation), &[it.mark])))
+                .collect()
         }
         _ => Vec::new(),
     }
@@ -219,11 +227,5 @@ impl Deviation {
             DeviationKind::WrongArgument(_) => format!("it sends `{it}` with a wrong argument"),
             DeviationKind::Repeat(_) => format!("it sends `{it}` twice"),
         }
-    }
-
-    /// The requirements that are traced to its place.
-    pub fn requirements(&self, model: &Model) -> Vec<reqwright_model::RequirementId> {
-        let around = self.affected.iter().flat_map(|&mark| model.enclosing(mark));
-        around.flat_map(|mark| model[mark].kind.requirements()).copied().collect()
     }
 }

@@ -12,11 +12,11 @@ use reqwright_model::{
 use crate::moves::{Moves, is_violation, next_states};
 use crate::{Deviation, Simulator, deviations, initial_states, pick_step};
 
-const WALKS: usize = 40;
-const WALK_CALLS: usize = 100;
+const WALKS: usize = 100;
+const WALK_CALLS: usize = 60;
 /// How many steps all the walks of one deviation may take, and those of all deviations.
-const MOST_STEPS: usize = 20_000;
-const MOST_STEPS_IN_ALL: usize = 400_000;
+const MOST_STEPS: usize = 3_000;
+const MOST_STEPS_IN_ALL: usize = 30_000;
 
 /// The first deviation that is seen to depart from the model, at a place that is traced to the
 /// requirement, or else by breaking an invariant or a check that is.
@@ -27,8 +27,16 @@ pub fn deviation_that_breaks<'m>(
 ) -> Option<Deviation> {
     let model = machine.model;
     let mut candidates = deviations(model, machine.sizes());
-    let is_traced = |it: &Deviation| is_broken(model, requirement, &it.requirements(model));
-    candidates.sort_by_cached_key(|it| (!is_traced(it), it.requirements(model).len(), it.kind));
+    let is_traced = |it: &Deviation| is_broken(model, requirement, &it.requirements);
+    let violations = model.mark_ids().filter(|&mark| model[mark].kind == MarkKind::Violation);
+    let checked = violations
+        .flat_map(|mark| model.enclosing(mark))
+        .flat_map(|it| model[it].kind.requirements());
+    let claimed = model.invariants.iter().flat_map(|claim| &claim.requirements);
+    let is_asserted =
+        is_broken(model, requirement, &Vec::from_iter(checked.chain(claimed).copied()));
+    candidates.retain(|it| is_asserted || is_traced(it));
+    candidates.sort_by_cached_key(|it| (!is_traced(it), it.requirements.len(), it.kind));
     let (initial, mut steps_left) = (initial_states(machine, &[]).0, MOST_STEPS_IN_ALL);
     candidates.into_iter().find(|deviation| {
         if steps_left == 0 {
@@ -39,11 +47,14 @@ pub fn deviation_that_breaks<'m>(
         let mut system = Simulator::new(&changed, Some(deviation.clone()), 0);
         let mut tester = Tester::new(machine);
         let is_found = (0..WALKS).any(|_| {
+            if tester.steps >= MOST_STEPS {
+                return false;
+            }
             let Some(mut broken) = tester.walk(&initial, &mut system, &mut changed.stepper())
             else {
                 return false;
             };
-            broken.extend(deviation.requirements(model));
+            broken.extend(&deviation.requirements);
             is_broken(model, requirement, &broken)
         });
         steps_left = steps_left.saturating_sub(tester.steps);
@@ -91,7 +102,9 @@ impl<'m> Tester<'m> {
         system: &mut Simulator,
         of_system: &mut Stepper,
     ) -> Option<Vec<RequirementId>> {
-        let (machine, start) = (self.machine, self.random.choice(initial)?);
+        // The first have the smallest values, whose limits a short walk can reach.
+        let at = (initial.len() as f64 + 1.0).powf(self.random.f64()) as usize - 1;
+        let (machine, start) = (self.machine, initial.get(at)?);
         let given = system.settable().iter().map(|&id| Some((id, machine.value(start, id)?)));
         let given: Vec<_> = given.collect::<Option<_>>()?;
         let fits = |state: &&State| crate::start::has_values(machine, state, &given);

@@ -9,6 +9,7 @@ mod moves;
 mod mutation;
 mod simulator;
 mod start;
+mod tracing;
 mod values;
 
 pub use deviation::{Deviation, DeviationKind, deviations};

@@ -86,7 +86,7 @@ impl Session<'_> {
             kind: inner.kind.name(),
             description: inner.describe(self.model),
             location: self.project.location(inner.span),
-            requirements: self.requirement_names(&inner.requirements(self.model)),
+            requirements: self.requirement_names(&inner.requirements),
             inner,
         }
     }

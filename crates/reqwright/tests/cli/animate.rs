@@ -155,7 +155,7 @@ fn a_scenario_is_played_from_both_sides() {
     let script = format!("{CYCLE}state\neval (budget - used, Level(used))\nreturn\nminute()");
     let ran = greenhouse().feed("animate m.req", &script).exits(1);
     assert!(ran.out.contains("step 4: sensor(North).read() ← Level(17)\n"), "{}", ran.out);
-    assert!(ran.out.contains("step 5: valve(North).open() [OPEN]"), "{}", ran.out);
+    assert!(ran.out.contains("step 3: sensor(South).read() ← Failed [RETRY]"), "{}", ran.out);
     assert!(ran.out.contains("\n(1234566, Level(1))\n"), "{}", ran.out);
     assert!(ran.out.contains("waiting in Cycle, line 38"), "{}", ran.out);
     assert!(ran.out.ends_with("did not come before `minute()` [ALERT]\n"), "{}", ran.out);

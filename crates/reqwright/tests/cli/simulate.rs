@@ -154,13 +154,15 @@ scenario Cycle {
     start()
     for bed in Bed in any order {
         if Read(bed) is Some(let percent) and percent < 30 and used < budget {
-            @OPEN valve(bed).open()
+            @OPEN Water(bed)
             used += 1
         }
     }
     minute()
     @BUDGET check used <= budget
 }
+
+scenario Water(bed: Bed) { valve(bed).open() }
 "#;
 
 const SHOP: &str = r#"model Shop
@@ -262,8 +264,8 @@ fn deviations_in_what_is_sent_are_found() {
     let folder = Folder::with(&[("m.req", GREENHOUSE), ("shop.req", SHOP)]);
     let ids = [
         "omit:Read:operator.alert",
-        "repeat:Cycle:valve.open",
-        "wrong-address:Cycle:valve.open",
+        "repeat:Water:valve.open",
+        "wrong-address:Water:valve.open",
         "wrong-argument:Read:operator.alert",
         "negate:Cycle",
     ];
