@@ -88,10 +88,10 @@ impl<'m> Conduct<'m> {
             options.into_iter().partition(|ways| self.is_wanted(ways));
         free.retain(|ways| ways.iter().any(|step| !self.passed.contains(&step.next)));
         let returns_early = random.bool();
-        wanted.sort_by_key(|ways| {
-            let returns = self.model[ways[0].operation].is_return();
-            (!ways.iter().any(|step| self.is_pressing(step)), returns != returns_early)
-        });
+        wanted.sort_by_key(|ways| self.model[ways[0].operation].is_return() != returns_early);
+        if wanted.iter().any(|ways| self.is_pressing(ways)) {
+            wanted.retain(|ways| self.is_pressing(ways));
+        }
         if let ([only], []) = (&wanted[..], &free[..]) {
             return self.outcome_among(only, random);
         }
@@ -119,10 +119,13 @@ impl<'m> Conduct<'m> {
             || ways.iter().flat_map(|step| &step.marks).any(|&it| self.model[it].kind == expected)
     }
 
-    fn is_pressing(&self, step: &Step) -> bool {
-        step.marks.iter().any(|mark| self.owed.contains(mark))
-            && !self.passed.contains(&step.next)
-            && self.passed.len() < MOST_EAGER
+    fn is_pressing(&self, ways: &[&Step]) -> bool {
+        let pays = |step: &&Step| {
+            step.marks.iter().any(|mark| self.owed.contains(mark))
+                && !is_violation(self.model, step)
+                && !self.passed.contains(&step.next)
+        };
+        self.passed.len() < MOST_EAGER && ways.iter().any(pays)
     }
 
     /// The first of the fewest unexpected steps after which a wanted one is sound.

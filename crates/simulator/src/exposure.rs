@@ -10,13 +10,15 @@ use reqwright_model::{
 };
 
 use crate::moves::{Moves, is_violation, next_states};
-use crate::{Deviation, Simulator, deviations, initial_states, pick_step};
+use crate::{Deviation, DeviationKind, Simulator, deviations, initial_states, pick_step};
 
 const WALKS: usize = 100;
 const WALK_CALLS: usize = 60;
 /// How many steps all the walks of one deviation may take, and those of all deviations.
 const MOST_STEPS: usize = 3_000;
-const MOST_STEPS_IN_ALL: usize = 30_000;
+const MOST_STEPS_IN_ALL: usize = 300_000;
+/// How many of those a step counts as when it runs scenarios.
+const SCRIPTED_COST: usize = 20;
 
 /// The first deviation that is seen to depart from the model, at a place that is traced to the
 /// requirement, or else by breaking an invariant or a check that is.
@@ -35,7 +37,10 @@ pub fn deviation_that_breaks<'m>(
     let claimed = model.invariants.iter().flat_map(|claim| &claim.requirements);
     let is_asserted =
         is_broken(model, requirement, &Vec::from_iter(checked.chain(claimed).copied()));
-    candidates.retain(|it| is_asserted || is_traced(it));
+    let is_mere_answer = |it: &Deviation| {
+        matches!(it.kind, DeviationKind::WrongResult(_) | DeviationKind::NoRefusal(_))
+    };
+    candidates.retain(|it| is_traced(it) || (is_asserted && !is_mere_answer(it)));
     candidates.sort_by_cached_key(|it| (!is_traced(it), it.requirements.len(), it.kind));
     let (initial, mut steps_left) = (initial_states(machine, &[]).0, MOST_STEPS_IN_ALL);
     candidates.into_iter().find(|deviation| {
@@ -57,7 +62,8 @@ pub fn deviation_that_breaks<'m>(
             broken.extend(&deviation.requirements);
             is_broken(model, requirement, &broken)
         });
-        steps_left = steps_left.saturating_sub(tester.steps);
+        steps_left = steps_left
+            .saturating_sub(tester.steps * if model.is_scripted() { SCRIPTED_COST } else { 1 });
         is_found
     })
 }

@@ -11,6 +11,7 @@ use reqwright_model::{Call, Model, Value};
 
 /// How many values of a choice are looked at.
 const BREADTH: u64 = 16;
+const MOST_CHEAP_CALLS: usize = 8;
 
 pub fn is_violation(model: &Model, step: &Step) -> bool {
     model.violation_in(&step.marks).is_some()
@@ -52,6 +53,9 @@ pub(crate) fn next_states<'s>(steps: impl IntoIterator<Item = &'s Step>) -> Vec<
 /// Finds steps in a random sample, and among all only if the sample has none.
 pub(crate) struct Moves<'m> {
     sample: Stepper<'m>,
+    one_order: Stepper<'m>,
+    /// How many more lists are to have one order only.
+    debt: usize,
     exact: Stepper<'m>,
 }
 
@@ -59,12 +63,22 @@ impl<'m> Moves<'m> {
     pub fn new(machine: &'m Machine<'m>, seed: u64) -> Self {
         Self {
             sample: machine.stepper().sampling(BREADTH).at_random(seed),
+            one_order: machine.stepper().sampling(BREADTH).at_random(seed).in_one_order(),
+            debt: 0,
             exact: machine.stepper(),
         }
     }
 
+    /// Listing every order is slow where there are many, so after a long list some have only one.
     pub fn all(&mut self, states: &[State]) -> Result<Vec<Step>, Trouble> {
-        self.find(states, |stepper, state, out| stepper.steps(state, out))
+        let first = if self.debt > 0 { &mut self.one_order } else { &mut self.sample };
+        let steps =
+            Self::find([first, &mut self.exact], states, |it, state, out| it.steps(state, out))?;
+        let model = self.exact.machine.model;
+        let calls =
+            by_call(&steps).iter().filter(|it| !model[it[0].operation].is_by_test()).count();
+        self.debt = self.debt.checked_sub(1).unwrap_or(calls.saturating_sub(MOST_CHEAP_CALLS));
+        Ok(steps)
     }
 
     pub fn of_call(
@@ -74,17 +88,19 @@ impl<'m> Moves<'m> {
         states: &[State],
     ) -> Result<Vec<Step>, Trouble> {
         let seen: Vec<_> = seen.iter().cloned().map(Some).collect();
-        self.find(states, |stepper, state, out| stepper.steps_for(call, &seen, state, out))
+        Self::find([&mut self.sample, &mut self.exact], states, |stepper, state, out| {
+            stepper.steps_for(call, &seen, state, out)
+        })
     }
 
     /// A trouble counts only if it leaves no step.
     fn find(
-        &mut self,
+        steppers: [&mut Stepper<'m>; 2],
         states: &[State],
         ask: impl Fn(&mut Stepper, &State, &mut Vec<Step>) -> Option<Trouble>,
     ) -> Result<Vec<Step>, Trouble> {
         let (mut steps, mut trouble) = (Vec::new(), None);
-        for stepper in [&mut self.sample, &mut self.exact] {
+        for stepper in steppers {
             let troubles = states.iter().filter_map(|state| ask(stepper, state, &mut steps));
             trouble = troubles.max_by_key(Trouble::is_fault);
             if !steps.is_empty() || trouble.is_none() {

@@ -204,6 +204,24 @@ scenario Evening {
 }
 "#;
 
+const DESK: &str = r#"model Desk
+requirement CLOSE "A ticket closes after half an hour."
+opaque type Ticket
+actor mail { signal confirm(ticket: Ticket) }
+var filed: 0..2 = 0
+var closes: Map<Ticket, Instant> = {}
+operation file() -> Ticket {
+    requires filed < 2
+    filed += 1
+    let ticket = fresh Ticket
+    closes[ticket] = now + 30min
+    mail.confirm(ticket)
+    return ticket
+}
+query is_open(ticket: Ticket) -> Bool = ticket in closes
+@CLOSE timer close(ticket in closes.keys()) at closes[ticket] within 5s { closes -= {ticket} }
+"#;
+
 #[test]
 fn it_calls_out_and_waits_for_the_answers() {
     let messages = [
@@ -243,7 +261,9 @@ fn it_takes_a_free_step_to_avoid_a_later_violation() {
 
 #[test]
 fn models_with_actors_pass_against_their_simulations() {
-    for (model, seed) in [GREENHOUSE, SHOP, VENT].into_iter().flat_map(|it| [(it, 0), (it, 1)]) {
+    for (model, seed) in
+        [GREENHOUSE, SHOP, VENT, DESK].into_iter().flat_map(|it| [(it, 0), (it, 1)])
+    {
         test_simulation(&Folder::with(&[("m.req", model)]), "m.req", &format!("--seed {seed}"))
             .exits(0);
     }
