@@ -1,7 +1,7 @@
 //! Runs the commands that the docs show, and compares their output.
 //!
 //! A block after `<!-- file: NAME -->` is saved under that name. In a `console` block, a line of
-//! `...` stands for any lines.
+//! `...` stands for any lines. A `req` block is explored, and must have no fault.
 
 use std::path::Path;
 
@@ -48,6 +48,16 @@ fn run_page(page: &str) -> usize {
         if let Some((_, name)) = file {
             folder.write(name, block);
         }
+        if language == "req" {
+            // Its invariants state what the page says, and a deadlock is no fault in a fragment.
+            folder.write("example.req", block);
+            let ran = folder.json("explore example.req --keep-going --max-states 3000");
+            assert_ne!(ran.code, 2, "{page}: {}", ran.err);
+            let faults = ran.list("findings").iter().filter(|it| it["kind"] != "deadlock" && it["kind"] != "unreachable");
+            assert_eq!(texts(faults, "message"), [""; 0], "{block}{}", ran.out);
+            assert!(ran.json["states"].as_u64() > Some(0), "{block}");
+            commands += 1;
+        }
         for session in format!("\n{block}").split("\n$ ").skip(1).filter(|_| language == "console")
         {
             let lines: Vec<_> = session.lines().collect();
@@ -77,4 +87,9 @@ fn the_tutorial_is_true() {
     assert!(run_page("docs/tutorial.md") > 0);
     let read = |path| std::fs::read_to_string(repository().join(path)).unwrap();
     assert!(read("docs/tutorial.md").contains(&read("examples/turnstile/turnstile.req")));
+}
+
+#[test]
+fn the_reference_is_true() {
+    assert!(run_page("docs/language.md") > 10);
 }
