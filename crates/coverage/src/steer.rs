@@ -31,6 +31,8 @@ pub struct Steerer<'m> {
     pub wanted: Vec<bool>,
     /// Marks to keep away from, where there is a choice.
     pub shunned: Vec<MarkId>,
+    /// Whether to give, before all else, the answers that leave a scenario waiting for the next call.
+    pub lingers: bool,
     /// How many steps of the model it has weighed.
     pub work: u64,
     /// A fault in the model that the last call of [`Self::moves`] met, and so has left out.
@@ -55,6 +57,7 @@ impl<'m> Steerer<'m> {
             wanted: vec![false; machine.model.marks.len()],
             shunned: Vec::new(),
             work: 0,
+            lingers: false,
             fault: None,
             misuses: machine.model.misuses(),
             taste: HashMap::new(),
@@ -67,7 +70,7 @@ impl<'m> Steerer<'m> {
     /// Begins a new run.
     pub fn restart(&mut self) {
         self.route.clear();
-        self.rest = (0, 0);
+        (self.rest, self.lingers) = ((0, 0), false);
         self.change_taste();
     }
 
@@ -79,7 +82,7 @@ impl<'m> Steerer<'m> {
     /// Likes all moves alike, which ends most loops soon.
     pub fn lose_taste(&mut self) {
         self.taste.clear();
-        self.sharpness = 0;
+        (self.sharpness, self.lingers) = (0, false);
     }
 
     /// The index of one of `count` initial states. Those at the ends have the extreme constants.
@@ -159,6 +162,17 @@ impl<'m> Steerer<'m> {
             self.route.remove(&moves[only].step.next);
             return only;
         }
+        if self.lingers {
+            let mut known = HashMap::new();
+            let waits = |at: &usize| {
+                *known
+                    .entry(&moves[*at].step.marks)
+                    .or_insert_with(|| self.leaves_waiting(&moves[*at].step))
+            };
+            open = Some(Vec::from_iter(open.iter().copied().filter(waits)))
+                .filter(|it| !it.is_empty())
+                .unwrap_or(open);
+        }
         let gains: Vec<_> = moves.iter().map(|it| self.gain(&it.step)).collect();
         if open.iter().any(|&at| gains[at] > 0) {
             open.retain(|&at| gains[at] > 0);
@@ -168,6 +182,14 @@ impl<'m> Steerer<'m> {
             return at;
         }
         self.by_taste(moves, open)
+    }
+
+    fn leaves_waiting(&mut self, step: &Step) -> bool {
+        let (machine, mut returns) = (self.stepper.machine, Vec::new());
+        if machine.model[step.operation].actor().is_some() {
+            self.stepper.steps_of(machine.model.return_from(None), &step.next, &mut returns);
+        }
+        returns.iter().any(|it| !machine.is_idle(&it.next))
     }
 
     fn on_route(&mut self, moves: &[Move], open: &[usize]) -> Option<usize> {

@@ -1,6 +1,6 @@
 //! How a step can depart from the scenarios, and which requirements that bears on.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use reqwright_engine::{Machine, Step};
 use reqwright_model::{
@@ -22,13 +22,11 @@ pub enum Lapse {
     Violation(MarkId),
 }
 
-/// The steps that were due from the system, each with the mark of its place. `allowed` has what
+/// The steps that the system had to take if it was to go on, each with the mark of its place. `allowed` has what
 /// could have come in place of a step that was rejected.
 pub fn due<'t>(model: &Model, allowed: &'t [Transition]) -> Vec<(MarkId, &'t Step)> {
     let steps = allowed.iter().map(|way| &way.step);
-    if steps.clone().any(|step| model[step.operation].actor().is_none()) {
-        return Vec::new();
-    }
+    let may_return = steps.clone().any(|step| model[step.operation].actor().is_none());
     // The marks that show a step to be one that the system could have left out, or put off.
     let mut optional = BTreeSet::new();
     for statement in model.scripts().flat_map(Stmt::descendants) {
@@ -58,8 +56,9 @@ pub fn due<'t>(model: &Model, allowed: &'t [Transition]) -> Vec<(MarkId, &'t Ste
             step.marks.iter().position(|&mark| matches!(model[mark].kind, MarkKind::Step(_)))?;
         Some(((step.marks[at], step), step.marks[..=at].iter().any(|mark| optional.contains(mark))))
     };
-    let places: Vec<_> = steps.filter_map(place).collect();
-    let are_all_optional = places.iter().all(|(_, is_optional)| *is_optional);
+    let places: Vec<_> =
+        steps.filter(|step| model[step.operation].actor().is_some()).filter_map(place).collect();
+    let are_all_optional = !may_return && places.iter().all(|(_, is_optional)| *is_optional);
     places
         .into_iter()
         .filter(|(_, is_optional)| are_all_optional || !is_optional)
@@ -81,8 +80,7 @@ pub fn places_of(
         _ => due(model, ways).into_iter().map(|(mark, _)| mark).collect(),
     };
     if places.is_empty() && lapse == Lapse::Unexpected {
-        let naming = model.patterns().filter(|pattern| pattern.operation == operation);
-        places.extend(naming.map(|pattern| pattern.mark));
+        places = naming(model, operation);
     }
     if places.is_empty() {
         let position = ways.first().map(|way| machine.position(&way.from)).unwrap_or_default();
@@ -91,6 +89,44 @@ pub fn places_of(
     places.sort();
     places.dedup();
     places
+}
+
+/// The marks of the places that name an operation.
+pub fn naming(model: &Model, operation: OperationId) -> Vec<MarkId> {
+    model.patterns().filter(|pattern| pattern.operation == operation).map(|it| it.mark).collect()
+}
+
+/// The requirements that a lapse bears on. `before` has the ways of the step before it.
+///
+/// The answer to a request is the test's to choose, so one that never came breaks only what all its
+/// answers lie in, and what the step before it has begun.
+pub fn broken_by(
+    machine: &Machine,
+    lapse: Lapse,
+    operation: OperationId,
+    ways: &[Transition],
+    before: &[Transition],
+) -> Vec<RequirementId> {
+    let model = machine.model;
+    let all = around(machine, &places_of(machine, lapse, operation, ways), ways);
+    let due = if matches!(lapse, Lapse::Violation(_)) { Vec::new() } else { due(model, ways) };
+    let is_step = |mark: &MarkId| matches!(model[*mark].kind, MarkKind::Step(_));
+    let passed = Vec::from_iter(
+        before.iter().flat_map(|way| way.step.marks.iter().copied()).filter(is_step),
+    );
+    let mut kept = around(machine, &passed, before);
+    let mut tags = BTreeMap::new();
+    for (mark, _) in &due {
+        tags.entry(*mark).or_insert_with(|| around(machine, &[*mark], ways));
+    }
+    for (mark, step) in &due {
+        let alike = || due.iter().filter(|(_, other)| other.same_call(step));
+        kept.extend(
+            tags[mark].iter().filter(|id| alike().all(|(other, _)| tags[other].contains(id))),
+        );
+    }
+    let kept: Vec<_> = all.iter().copied().filter(|id| kept.contains(id)).collect();
+    if due.is_empty() || !has_traced(model, &kept) { all } else { kept }
 }
 
 /// The first step of what is owed by the deadline with this mark.

@@ -16,7 +16,7 @@ use reqwright_engine::{Cause, Machine, State, Step, Stepper, Trouble};
 use reqwright_model::{Call, Claim, MarkId, Model, OperationId, Span, Value};
 
 pub use history::{History, Transition, common_marks};
-pub use lapse::{Lapse, around, due, has_traced, owed_by, places_of};
+pub use lapse::{Lapse, around, broken_by, due, has_traced, naming, owed_by, places_of};
 pub use mismatch::{bearing_on, differing_results, nearest};
 use tolerance::{has_real, within_tolerance};
 
@@ -86,6 +86,11 @@ impl<'m> Oracle<'m> {
     /// The states that the system may be in.
     pub fn candidates(&self) -> &[State] {
         &self.candidates
+    }
+
+    /// Whether a call is open, or something has happened that only its return can settle.
+    pub fn is_open(&self) -> bool {
+        self.candidates.iter().any(|state| self.exact.machine.is_open(state))
     }
 
     /// Why the system may be in other states too.
@@ -234,6 +239,17 @@ impl<'m> Oracle<'m> {
             return Verdict::Unknown(open);
         }
         if results.iter().all(Option::is_none) {
+            let (model, operation) = (self.model(), call.operation);
+            let is_idle = |way: &Transition| way.step.next == way.from;
+            if !model[operation].is_by_test()
+                && self.is_open()
+                && self.expected().iter().all(is_idle)
+            {
+                return Verdict::Unknown(Trouble::limit(
+                    "the model allows no way on from here",
+                    model[operation].span,
+                ));
+            }
             return Verdict::Refused;
         }
         let machine = self.exact.machine;

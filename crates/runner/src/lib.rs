@@ -159,6 +159,8 @@ pub fn run<'r>(
     let stop = runner.stop();
     let calls_before_walks = runner.rig.tally.calls;
     let walks = runner.walk();
+    let walk_calls = runner.rig.tally.calls - calls_before_walks;
+    runner.blame_again();
     let stop = stop.or(runner.stop().filter(|stop| *stop != Stop::Calls));
     let renumbered = runner.faults.consolidate(machine.model, &runner.evidence);
     for test in &mut runner.tests {
@@ -170,7 +172,7 @@ pub fn run<'r>(
         stop,
         calls: runner.rig.tally.calls,
         walks,
-        walk_calls: runner.rig.tally.calls - calls_before_walks,
+        walk_calls,
         isolated: runner.faults.leaks_state,
         tests: runner.tests,
         failures: runner.faults.failures,

@@ -47,6 +47,8 @@ pub struct Tally {
     /// A decision that the oracle is to doubt: in the exchange with the first index, and in all
     /// from the second on.
     pub guess: Option<(MarkId, usize, usize)>,
+    /// How many requests and signals that nothing expects are to be let through.
+    pub extras: usize,
     check_invariants: bool,
     history_size: usize,
 }
@@ -118,6 +120,7 @@ impl<'r> Rig<'r> {
                 calls: 0,
                 timeouts: 0,
                 guess: None,
+                extras: 0,
                 check_invariants: options.check_invariants,
                 history_size: 0,
             },

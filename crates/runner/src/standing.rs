@@ -247,8 +247,11 @@ impl<'j> Judge<'j> {
 
     fn weigh(&self, mut marks: Vec<(MarkId, Option<MarkId>)>) -> Standing {
         let Some(&(first, _)) = marks.first() else { return Standing::Untestable(Gap::Untraced) };
-        let is_internal =
-            |mark| self.model.state_write(mark).is_some_and(|id| self.model.is_internal(id));
+        let is_internal = |mark| {
+            self.model
+                .state_write(mark)
+                .is_some_and(|id| self.model.is_internal(id) || Some(id) == self.model.clock)
+        };
         marks.retain(|&(mark, _)| {
             !matches!(self.survey.reach(mark), Reach::Infeasible) && !is_internal(mark)
         });

@@ -7,6 +7,7 @@ use super::dispatch::Interpreter;
 use super::matching::Wanted;
 use super::thread::{Locals, Thread};
 use super::walk::{Aim, Outcome, Status, Walk, wait};
+use crate::value::integer;
 
 impl Walk {
     pub fn start_children(&mut self, mut children: Vec<Thread>) {
@@ -296,7 +297,7 @@ impl Interpreter<'_, '_> {
             }
             Due::At(slot, violation) => {
                 let now = machine.word(&walk.world.state, machine.model.clock?);
-                (*walk.local(*slot) - now, *violation)
+                (integer::subtract(self.store(), *walk.local(*slot), now), *violation)
             }
         };
         if let (Aim::List(Wanted { operations, .. }), Due::At(..), Some(tick)) =
@@ -305,6 +306,7 @@ impl Interpreter<'_, '_> {
             self.listed
                 .extend((operations[tick.index()] && left > 0).then(|| (tick, [left][..].into())));
         }
+        let left = if integer::less(self.store(), left, 0) { -1 } else { left };
         let is_resting = matches!(aim, Aim::Rest);
         if is_resting && left > 0 {
             walk.world.deadlines += 1;

@@ -234,8 +234,10 @@ impl Interpreter<'_, '_> {
 
             Instruction::Set(slot, value) => *walk.local(*slot) = self.value(value, &walk, &[])?,
             Instruction::Do(fragment) => walk = self.perform(fragment, walk).0.pop()?,
-            Instruction::Choose { count, .. } if *count > 0 && aim.stays() => {
-                return wait(walk, out);
+            Instruction::Choose { fragment, count: 1.., is_required } if aim.stays() => {
+                // With no value left to invent, the step that leads here cannot be taken.
+                let has_way = *is_required || !self.perform(fragment, walk.clone()).0.is_empty();
+                return wait_if(has_way, walk, out);
             }
             Instruction::Choose { fragment, is_required, .. } => {
                 let here = walk.clone();

@@ -2,7 +2,7 @@
 //! and the call has returned by the time of the next one.
 
 use reqwright_model::{Call, Value};
-use reqwright_oracle::{Lapse, Verdict, around, owed_by, places_of};
+use reqwright_oracle::{Lapse, Verdict, broken_by, owed_by};
 
 use super::{Judge, Names};
 
@@ -58,7 +58,7 @@ impl Judge<'_> {
         };
         let ways = self.oracle.last();
         let message = session.describe_lapse(lapse, call, &open, ways);
-        let requirements = around(machine, &places_of(machine, lapse, call.operation, ways), ways);
+        let requirements = broken_by(machine, lapse, call.operation, ways, &[]);
         let kind = match lapse {
             Lapse::Unexpected => "unexpected",
             Lapse::Violation(mark) if owed_by(model, mark).is_none() => "violation",
@@ -85,7 +85,7 @@ impl Judge<'_> {
 
     fn close_call(&mut self, otherwise: u64) {
         let (machine, model) = (&self.session.machine, self.session.model);
-        if !self.oracle.candidates().iter().any(|state| machine.is_open(state)) {
+        if !self.oracle.is_open() {
             return;
         }
         let operation = model.return_from(self.open.as_ref().map(|it| it.1.operation));

@@ -53,7 +53,10 @@ fn run_page(page: &str) -> usize {
             folder.write("example.req", block);
             let ran = folder.json("explore example.req --keep-going --max-states 3000");
             assert_ne!(ran.code, 2, "{page}: {}", ran.err);
-            let faults = ran.list("findings").iter().filter(|it| it["kind"] != "deadlock" && it["kind"] != "unreachable");
+            let faults = ran
+                .list("findings")
+                .iter()
+                .filter(|it| it["kind"] != "deadlock" && it["kind"] != "unreachable");
             assert_eq!(texts(faults, "message"), [""; 0], "{block}{}", ran.out);
             assert!(ran.json["states"].as_u64() > Some(0), "{block}");
             commands += 1;

@@ -150,7 +150,7 @@ fn a_failed_sensor_is_read_again() {
 
 #[test]
 fn a_failed_sensor_is_read_in_the_next_cycle() {
-    breaks(&[(" if not zone.sensor_failed]", "]")], &["SURVEY", "SENSOR"], "Irrigation");
+    breaks(&[(" if not zone.sensor_failed]", "]")], &["SENSOR"], "Robust");
 }
 
 #[test]
@@ -190,11 +190,7 @@ fn failed_and_working_sensors_change_places() {
 
 #[test]
 fn a_failure_is_stored_as_its_opposite() {
-    breaks(
-        &[("zone.sensor_failed = True", "zone.sensor_failed = False")],
-        &["SURVEY", "SENSOR"],
-        "Irrigation",
-    );
+    breaks(&[("zone.sensor_failed = True", "zone.sensor_failed = False")], &["SENSOR"], "Robust");
 }
 
 #[test]
@@ -214,7 +210,7 @@ fn only_failed_valves_are_closed() {
     );
     breaks(
         &[edit, ("self._logbook = logbook", "self._logbook, self._valves = logbook, valves")],
-        &["CLOSE"],
+        &["CLOSE", "MOISTURE"],
         "Thrifty",
     );
 }
@@ -226,7 +222,11 @@ fn only_failed_valves_are_opened() {
 
 #[test]
 fn the_critical_level_is_one_too_low() {
-    breaks(&[("CRITICAL_PERCENT = 50", "CRITICAL_PERCENT = 49")], &["DRY", "MOISTURE"], "Thrifty");
+    breaks(
+        &[("CRITICAL_PERCENT = 50", "CRITICAL_PERCENT = 49")],
+        &["DRY", "MOISTURE", "ALLOCATION"],
+        "Thrifty",
+    );
 }
 
 #[test]
@@ -235,12 +235,22 @@ fn valves_stay_open_when_a_tiny_budget_runs_out_in_the_first_zone() {
     let faulty = format!(
         "if self._budget > 5 or zone is not self._dry[0] or zone.gallons_left > 0:\n                {close}"
     );
-    let ran = breaks(&[(close, &faulty)], &["CLOSE"], "Thrifty");
-    assert!(ran.list("failures")[0]["expected"][0].as_str().unwrap().ends_with(".close()"));
+    // Until the next minute, open valves look like watering that goes on.
+    let ran = breaks(&[(close, &faulty)], &["CLOSE", "MOISTURE"], "Thrifty");
+    let expects_closing = |failure: &serde_json::Value| {
+        failure["expected"][0].as_str().unwrap().ends_with(".close()")
+    };
+    assert!(ran.list("failures").iter().any(expects_closing));
 }
 
 #[test]
 fn an_alert_that_never_comes_is_a_failure() {
-    let ran = breaks(&[("self._operator.alert()", "pass")], &["LOG", "SENSOR", "VALVE"], "Robust");
-    assert!(ran.list("failures").iter().any(|failure| failure["kind"] == "missing"));
+    let ran = breaks(
+        &[("self._operator.alert()", "pass")],
+        &["LOG", "SENSOR", "VALVE", "SURVEY", "MOISTURE", "OPEN", "CLOSE"],
+        "Robust",
+    );
+    assert!(
+        ran.list("failures").iter().any(|failure| failure["expected"][0] == "operator.alert()")
+    );
 }

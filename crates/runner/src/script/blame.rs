@@ -3,22 +3,19 @@
 //! The place where a run goes wrong need not be at fault. If the run is just what the scenario would
 //! do after one earlier decision went the other way, that decision is.
 
-use hashbrown::HashMap;
-use reqwright_model::{MarkId, MarkKind, RequirementId};
-use reqwright_oracle::{Lapse, around, bearing_on, differing_results, due, has_traced, places_of};
+use reqwright_model::MarkKind;
+use reqwright_oracle::{
+    Lapse, around, bearing_on, broken_by, differing_results, due, has_traced, naming, places_of,
+};
 
+use super::guess::ranked_guesses;
 use super::shrink::shrink;
 use crate::blame::Blame;
 use crate::rig::{Rig, Watch};
 use crate::shrink::Symptom;
 use crate::trial::Trial;
 
-/// How many steps may be judged again in the search for such a decision, and how many of the latest
-/// times that one decision was made are tried.
-const MAX_REJUDGED: usize = 30_000;
-const MAX_OCCASIONS: usize = 40;
-/// How many more calls the implementation must stay true to the guess.
-const CALLS_TO_CONFIRM: usize = 2;
+const MOST_EXTRAS: usize = 64;
 
 /// The shortest trial with the symptom, and its blame.
 pub fn examine(rig: &mut Rig, first: &Trial, symptom: &Symptom) -> (Trial, Blame) {
@@ -28,7 +25,7 @@ pub fn examine(rig: &mut Rig, first: &Trial, symptom: &Symptom) -> (Trial, Blame
     (trial, blame)
 }
 
-fn blame(rig: &mut Rig, trial: &Trial) -> Blame {
+pub fn blame(rig: &mut Rig, trial: &Trial) -> Blame {
     let (machine, model) = (rig.machine, rig.machine.model);
     let Some((last, ways)) = trial.exchanges.last().zip(trial.history.layers.last()) else {
         return crate::blame::on(rig, trial, None, &[]);
@@ -39,53 +36,49 @@ fn blame(rig: &mut Rig, trial: &Trial) -> Blame {
         None if last.is_by_test => return on_results(rig, trial),
         lapse => lapse,
     };
+    let before = trial.accepted().checked_sub(1).map_or(&[][..], |at| &trial.history.layers[at]);
+    let failed = broken_by(machine, lapse.unwrap_or(Lapse::Missing), operation, ways, before);
     let marks = places_of(machine, lapse.unwrap_or(Lapse::Missing), operation, ways);
-    let mut blame = Blame {
-        operation: Some(operation),
-        failed: around(machine, &marks, ways),
-        marks,
-        ..Blame::default()
-    };
+    let mut blame = Blame { operation: Some(operation), failed, marks, ..Blame::default() };
     if lapse.is_none() && !has_traced(model, &blame.failed) {
         // It broke down over the last answer.
-        let (before, ways) =
-            (trial.marks(Some(trial.accepted() - 1)), &trial.history.layers[trial.accepted() - 1]);
-        let steps =
-            before.into_iter().filter(|&mark| matches!(model[mark].kind, MarkKind::Step(_)));
-        blame.failed.extend(around(machine, &Vec::from_iter(steps), ways));
+        let passed = before.iter().flat_map(|way| way.step.marks.iter().copied());
+        let steps = passed.filter(|&mark| matches!(model[mark].kind, MarkKind::Step(_)));
+        blame.failed.extend(around(machine, &Vec::from_iter(steps), before));
     }
     if !matches!(lapse, Some(Lapse::Unexpected | Lapse::Missing)) {
         return blame;
     }
-    let is_omission = due(model, ways).iter().any(|(_, step)| step.operation != operation);
-    let guesses = wrong_decisions(rig, trial);
-    let holds = |&&(at, decision): &&(usize, MarkId)| {
-        !is_omission || is_borne_out(rig, trial, at, decision)
-    };
-    let Some(&(at, decision)) = guesses.iter().find(holds) else { return blame };
-    let of_decision = |&(at, decision): &(usize, MarkId)| -> Vec<RequirementId> {
-        let outcomes = model.mark_ids().filter(|&mark| model.first_outcome(mark) == Some(decision));
-        let leading = |outcome: MarkId| {
-            let tags = model
-                .within(outcome)
-                .skip(1)
-                .take_while(|&it| matches!(model[it].kind, MarkKind::Tag(_)));
-            tags.last().unwrap_or(outcome)
+    let due = due(model, ways);
+    let is_omission = due.iter().any(|(_, step)| step.operation != operation);
+    let guesses = ranked_guesses(rig, trial);
+    let (marks, failed) =
+        match guesses.iter().find(|guess| !is_omission || guess.is_borne_out(rig, trial)) {
+            Some(guess) => (vec![guess.decision], guess.requirements(machine, trial)),
+            None if lapse == Some(Lapse::Unexpected)
+                && !due.is_empty()
+                && is_only_extra(rig, trial) =>
+            {
+                let places = naming(model, operation);
+                let failed = around(machine, &places, ways);
+                (places, failed)
+            }
+            None => return blame,
         };
-        let own = around(machine, &[decision], &trial.history.layers[at]);
-        if has_traced(model, &own) {
-            own
-        } else {
-            around(machine, &Vec::from_iter(outcomes.map(leading)), &trial.history.layers[at])
-        }
-    };
-    let failed = of_decision(&(at, decision));
-    blame.suspected.extend(guesses.iter().flat_map(of_decision));
+    blame.suspected.extend(guesses.iter().flat_map(|guess| guess.requirements(machine, trial)));
     match has_traced(model, &failed) {
         true => blame.suspected.extend(std::mem::replace(&mut blame.failed, failed)),
         false => blame.failed.extend(failed),
     }
-    Blame { marks: vec![decision], ..blame }
+    Blame { marks, ..blame }
+}
+
+/// Whether the call would have been right but for a few steps too many, so that nothing was left out.
+fn is_only_extra(rig: &mut Rig, trial: &Trial) -> bool {
+    rig.tally.extras = MOST_EXTRAS;
+    let again = rig.play_quietly(&trial.recording(), Watch::EachStep);
+    rig.tally.extras = 0;
+    again.ending.is_none()
 }
 
 /// For wrong results. Queries follow each action, so a wrong answer to one is the last action's doing.
@@ -115,47 +108,4 @@ fn on_results(rig: &Rig, trial: &Trial) -> Blame {
         ..Blame::default()
     }
     .or_else(own)
-}
-
-/// The decisions that would explain the trial by going the other way once, each with the exchange in
-/// which it was made, the latest first.
-fn wrong_decisions(rig: &mut Rig, trial: &Trial) -> Vec<(usize, MarkId)> {
-    let (model, layers) = (rig.machine.model, &trial.history.layers);
-    let (mut found, mut occasions, mut work) = (Vec::new(), HashMap::<_, usize>::new(), 0);
-    for at in (0..layers.len()).rev() {
-        let marks = layers[at].iter().flat_map(|way| way.step.marks.iter());
-        let decisions = std::collections::BTreeSet::from_iter(
-            marks.filter_map(|&mark| model.first_outcome(mark)),
-        );
-        for decision in decisions.into_iter().rev() {
-            let tried = occasions.entry(decision).or_default();
-            *tried += 1;
-            if *tried > MAX_OCCASIONS
-                || work > MAX_REJUDGED
-                || found.iter().any(|&(_, it)| it == decision)
-            {
-                continue;
-            }
-            rig.oracle.start(layers[at].iter().map(|way| way.from.clone()), None);
-            let explains = trial.exchanges[at..].iter().enumerate().all(|(offset, exchange)| {
-                rig.oracle.doubted = (offset == 0).then_some(decision);
-                work += 1;
-                rig.oracle.take(&exchange.call, &exchange.results)
-                    && rig.oracle.violation().is_none()
-            });
-            found.extend(explains.then_some((at, decision)));
-        }
-    }
-    rig.oracle.doubted = None;
-    found
-}
-
-/// Whether the implementation goes on as the scenario would, if that decision is left open from the
-/// exchange `at` on. If not, it has merely left something out.
-fn is_borne_out(rig: &mut Rig, trial: &Trial, at: usize, decision: MarkId) -> bool {
-    rig.tally.guess = Some((decision, at, trial.exchanges.len() - 1));
-    let mut again = rig.play_quietly(&trial.recording(), Watch::EachStep);
-    rig.end_cycle(&mut again, CALLS_TO_CONFIRM);
-    (rig.tally.guess, rig.oracle.doubted) = (None, None);
-    again.ending.is_none() || again.exchanges.len() < trial.exchanges.len()
 }

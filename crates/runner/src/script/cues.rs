@@ -29,21 +29,32 @@ fn role(model: &Model, request: &Call) -> (OperationId, Vec<Value>) {
     (request.operation, request.arguments[..keys].to_vec())
 }
 
+/// The marks that an answer brings, and the answer.
+type Kind = (Vec<MarkId>, Vec<Value>);
+
 /// What plays the actors.
 pub struct Cast<'m> {
     /// It answers where there is no cue, or the model does not allow the cue.
     pub steerer: Steerer<'m>,
+    /// For each mark, whether a call that passed it has ever returned as it should.
+    pub has_worked: Vec<bool>,
     cues: HashMap<(OperationId, Vec<Value>), VecDeque<Answer>>,
     /// Whether a stand-in's last cue is given again and again.
     holds_last: bool,
     /// For each request, answers that were seen to have different consequences.
-    kinds: HashMap<OperationId, Vec<(Vec<MarkId>, Vec<Value>)>>,
+    kinds: HashMap<OperationId, Vec<Kind>>,
 }
 
 impl<'m> Cast<'m> {
     pub fn new(machine: &'m Machine<'m>, seed: u64) -> Self {
         let steerer = Steerer::new(machine, seed);
-        Cast { steerer, cues: HashMap::new(), holds_last: false, kinds: HashMap::new() }
+        Cast {
+            steerer,
+            has_worked: vec![false; machine.model.marks.len()],
+            cues: HashMap::new(),
+            holds_last: false,
+            kinds: HashMap::new(),
+        }
     }
 
     /// Takes the answers for the next trial.

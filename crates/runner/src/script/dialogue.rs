@@ -27,9 +27,15 @@ impl Stage<'_, '_> {
     fn judge(&mut self, exchange: Exchange) -> bool {
         if self.trial.ending.is_none() {
             let verdict = self.oracle.observe(&exchange.call, &exchange.results);
-            self.tally.record(self.oracle, self.trial, exchange, verdict, self.is_provisional);
+            self.record(exchange, verdict);
         }
         self.trial.ending.is_none()
+    }
+
+    fn record(&mut self, exchange: Exchange, verdict: Verdict) {
+        self.tally.record(self.oracle, self.trial, exchange, verdict, self.is_provisional);
+        let marks = self.oracle.last().iter().flat_map(|way| &way.step.marks);
+        marks.for_each(|mark| self.cast.steerer.wanted[mark.index()] = false);
     }
 
     fn tell(&mut self) -> bool {
@@ -62,9 +68,15 @@ impl Stage<'_, '_> {
     /// Judges the end of the call, if anything is left to judge.
     fn close(&mut self, call: Option<&Call>, results: Results) {
         let model = self.machine.model;
-        if self.oracle.candidates().iter().any(|state| self.machine.is_open(state)) {
+        if self.oracle.is_open() {
             let operation = model.return_from(call.map(|call| call.operation));
             self.judge(Exchange::by_system(Call { operation, arguments: Vec::new() }, results));
+        }
+        if self.trial.ending.is_none() {
+            let first = self.trial.exchanges.iter().rposition(|it| it.is_by_test).unwrap_or(0);
+            let marks =
+                self.trial.history.layers[first..].iter().flatten().flat_map(|way| &way.step.marks);
+            marks.for_each(|mark| self.cast.has_worked[mark.index()] = true);
         }
     }
 
@@ -101,6 +113,17 @@ impl Environment for Stage<'_, '_> {
             return None;
         }
         self.tally.calls += 1;
+        if self.tally.extras > 0 && self.oracle.allowed(request).is_empty() {
+            let model = self.machine.model;
+            self.tally.extras -= 1;
+            return Some(
+                model[request.operation]
+                    .results
+                    .iter()
+                    .map(|&id| Value::blank(&model[id].ty))
+                    .collect(),
+            );
+        }
         let has_results = !self.machine.model[request.operation].results.is_empty();
         let Some(results) = has_results.then(|| self.choose(request)).flatten() else {
             let is_accepted = self.judge(Exchange::by_system(request.clone(), Vec::new()));
@@ -118,13 +141,7 @@ impl Environment for Stage<'_, '_> {
         self.trial.answers.push(Answer { request: request.clone(), results: results.clone() });
         let exchange =
             Exchange::by_system(request.clone(), results.iter().cloned().map(Some).collect());
-        self.tally.record(
-            self.oracle,
-            self.trial,
-            exchange,
-            Verdict::Accepted,
-            self.is_provisional,
-        );
+        self.record(exchange, Verdict::Accepted);
         self.trial.ending.is_none().then_some(results)
     }
 }

@@ -1,7 +1,7 @@
 //! Makes the test's calls: those of a plan while they still fit, and otherwise by steering.
 
-use reqwright_coverage::{Move, Phase, Plan};
-use reqwright_model::{Call, OperationKind};
+use reqwright_coverage::{Move, Phase, Plan, Reach};
+use reqwright_model::{Call, MarkId, OperationKind};
 
 use super::Answer;
 use crate::rig::Rig;
@@ -127,20 +127,27 @@ pub fn walk(
 ) -> Trial {
     let (cycles, calls) = WALKS[number % WALKS.len()];
     rig.cast.cue(rig.machine.model, [], false);
-    rig.cast.steerer.wanted = wanted;
+    let steerer = &mut rig.cast.steerer;
+    steerer.wanted = wanted;
+    // Some faults need two rare things at once, or one and then a long wait.
+    if steerer.random.bool() {
+        let is_found = |mark: &MarkId| matches!(rig.survey.reach(*mark), Reach::Found { .. });
+        let share = steerer.random.f64() / 2.0;
+        for mark in rig.machine.model.mark_ids().filter(is_found) {
+            steerer.wanted[mark.index()] |= steerer.random.f64() < share;
+        }
+        steerer.lingers = steerer.random.bool();
+    }
     let start = rig.cast.steerer.start(rig.survey.initial.len());
     let mut trial = rig.begin(&rig.survey.initial[start].0);
     rig.observe(&mut trial);
     let (mut cycle, mut was_idle) = (0, true);
     for _ in 0..calls {
         let moves = if trial.ending.is_none() && goes_on(rig) { rig.options() } else { Vec::new() };
-        let first = trial.history.layers.len();
+
         if !rig.steer_among(&mut trial, moves) {
             break;
         }
-        let hit = trial.history.layers[first.min(trial.history.layers.len())..].iter().flatten();
-        hit.flat_map(|way| &way.step.marks)
-            .for_each(|mark| rig.cast.steerer.wanted[mark.index()] = false);
         cycle += usize::from(rig.is_idle() && !was_idle);
         was_idle = rig.is_idle();
         // A call after the last cycle shows whether the system has really stopped.

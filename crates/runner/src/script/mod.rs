@@ -4,6 +4,7 @@ mod blame;
 mod cues;
 mod dialogue;
 mod drive;
+mod guess;
 mod rungs;
 mod shrink;
 

@@ -2,6 +2,7 @@
 
 use reqwright_coverage::{Plan, Reach};
 use reqwright_model::MarkId;
+use reqwright_oracle::Lapse;
 
 use super::drive::follow;
 use crate::failure::Hearing;
@@ -46,6 +47,18 @@ impl Runner<'_, '_> {
             (None, None) => Outcome::Passed,
         };
         self.tests.push(TestRun { goal, origin, outcome, trial: Some(trial), ends_with_reset });
+    }
+
+    /// A fault that showed early was blamed before much had been seen to work.
+    pub(crate) fn blame_again(&mut self) {
+        self.shun_faults(false);
+        for failure in &mut self.faults.failures {
+            if matches!(failure.trial.lapse(), Some(Lapse::Unexpected | Lapse::Missing))
+                && failure.repeats
+            {
+                failure.blame = super::blame::blame(&mut self.rig, &failure.trial);
+            }
+        }
     }
 
     /// Adds the runs that hit what no test has so far, such as boundaries.
