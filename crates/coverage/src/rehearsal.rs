@@ -125,6 +125,7 @@ fn play(
     // Where the run may be cut: at the first return after its last gain, or better at the first end
     // of a cycle after that.
     let (mut cut, mut is_cut_due, mut is_cut_final) = (0, false, true);
+    let mut past = Vec::new();
     steerer.restart();
     let last_work = steerer.work + search + if cycles == 1 { MAX_WORK } else { MAX_WORK / 16 };
     while steerer.work < last_work
@@ -137,6 +138,14 @@ fn play(
         if let Some(fault) = steerer.fault.take() {
             return Rehearsal { fault: Some(fault), ..run };
         }
+        if let Some(earlier) = past.pop_if(|_| moves.is_empty() && machine.is_open(&states[0])) {
+            steerer.dead_ends.extend(states);
+            run.route.steps.pop();
+            let lost = run.marks.extract_if(.., |&mut (at, _)| at == run.route.steps.len());
+            lost.for_each(|(_, mark)| _ = known.remove(&mark));
+            (candidates, cut) = (earlier, cut.min(run.route.steps.len()));
+            continue;
+        }
         let is_first = run.route.steps.is_empty();
         if moves.is_empty()
             || (is_first
@@ -147,7 +156,8 @@ fn play(
         }
         let Move { from, step } = &moves[steerer.choose(&moves)];
         note(&states[*from], step);
-        candidates = follow(&candidates, &moves, step, &known);
+        let next = follow(&candidates, &moves, step, &known);
+        past.push(std::mem::replace(&mut candidates, next));
         // These are being tried, and so no longer lure.
         let tried = candidates.iter().flat_map(|it| &it.marks);
         let lures: Vec<_> = tried.filter(|mark| steerer.wanted[mark.index()]).collect();

@@ -42,6 +42,8 @@ pub struct Steerer<'m> {
     taste: HashMap<u64, f64>,
     /// The higher, the more one taste outweighs the others.
     sharpness: i32,
+    /// States from which a correct system has no way on.
+    pub(crate) dead_ends: HashSet<State>,
     /// The states on the way to a wanted mark.
     route: HashSet<State>,
     /// How many moves to go until the next look ahead, and how many the last rest took.
@@ -63,6 +65,7 @@ impl<'m> Steerer<'m> {
             taste: HashMap::new(),
             sharpness: 1,
             route: HashSet::new(),
+            dead_ends: HashSet::new(),
             rest: (0, 0),
         }
     }
@@ -134,7 +137,9 @@ impl<'m> Steerer<'m> {
                     && machine.data(&step.next) == machine.data(from)
                     && machine.position(&step.next).is_empty()
                     && !step.marks.iter().any(|&it| model.is_in_script(it)));
-            model.violation_in(&step.marks).is_none() && (!is_idle || self.gain(step) > 0)
+            model.violation_in(&step.marks).is_none()
+                && !self.dead_ends.contains(&step.next)
+                && (!is_idle || self.gain(step) > 0)
         });
         moves
     }

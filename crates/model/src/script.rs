@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 
 use crate::{
     Deadline, Diagnostic, Expr, ExprKind, Interaction, MarkId, MarkKind, Model, Operation,
-    OperationId, OperationKind, Pattern, Role, ScenarioId, Stmt, StmtKind, Type, Value, VarId,
-    Variable,
+    OperationId, OperationKind, Pattern, Relation, Role, ScenarioId, Stmt, StmtKind, Type, Value,
+    VarId, Variable,
 };
 
 fn assign_blank(variable: VarId, ty: &Type, span: crate::Span) -> Stmt {
@@ -119,6 +119,14 @@ impl Model {
     pub fn decision_of(&self, outcome: &Stmt) -> Option<MarkId> {
         let StmtKind::Marked(mark, _) = outcome.kind else { return None };
         matches!(self[mark].kind, MarkKind::Branch { .. }).then_some(mark)
+    }
+
+    /// Whether a step that is legal in itself can leave the system with no way to return.
+    pub fn ties_steps_to_ticks(&self) -> bool {
+        let mut interactions =
+            self.scripts().flat_map(Stmt::descendants).filter_map(Stmt::as_interaction);
+        let is_tie = |relation: &Relation| matches!(relation, Relation::SameTick(..));
+        interactions.any(|it| matches!(it, Interaction::Parallel { relations, .. } if relations.iter().any(is_tie)))
     }
 
     pub fn violation_in(&self, marks: &[MarkId]) -> Option<MarkId> {

@@ -243,6 +243,7 @@ impl<'m> Oracle<'m> {
             let is_idle = |way: &Transition| way.step.next == way.from;
             if !model[operation].is_by_test()
                 && self.is_open()
+                && !model.ties_steps_to_ticks()
                 && self.expected().iter().all(is_idle)
             {
                 return Verdict::Unknown(Trouble::limit(

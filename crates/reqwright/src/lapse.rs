@@ -51,7 +51,7 @@ impl Session<'_> {
                     .map_or(String::new(), |id| model[id].name.clone()),
             };
             let place = (name, self.project.location(place.span).line);
-            shown.extend((!shown.contains(&place)).then_some(place));
+            shown.extend((!shown.contains(&place) && !place.0.is_empty()).then_some(place));
         }
         shown.into_iter().map(|(name, line)| format!("{name}, line {line}")).collect()
     }
@@ -100,7 +100,7 @@ impl Session<'_> {
         };
         match lapse {
             Lapse::Violation(mark) => self.describe_violation(mark, call, open, ways),
-            Lapse::Missing => format!("{open} returned too soon: the model expects {}", expected()),
+            Lapse::Missing => format!("{open} ended too soon: the model expects {}", expected()),
             _ => format!("during {open}, {step} came, but the model expects {}", expected()),
         }
     }

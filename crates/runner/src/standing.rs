@@ -4,7 +4,9 @@ use std::collections::BTreeSet;
 
 use reqwright_coverage::{Reach, Survey};
 use reqwright_engine::Limit;
-use reqwright_model::{MarkId, MarkKind, Model, Op, RequirementId, Role, VarId};
+use reqwright_model::{
+    Expr, Interaction, MarkId, MarkKind, Model, Op, RequirementId, Role, Stmt, StmtKind, VarId,
+};
 
 use crate::evidence::asks_for_no_change;
 use crate::{Evidence, Failure, Outcome, Run, TestRun};
@@ -38,7 +40,7 @@ pub enum Gap {
     NotReached(MarkId),
     /// It is an internal event, which no test can see.
     Internal(MarkId),
-    /// Its steps are all the test's own, and the system can do nothing to contradict them.
+    /// The system can do nothing that would contradict it.
     Unobservable,
     /// It may be what is behind the failure with this index.
     Suspected(usize),
@@ -91,13 +93,36 @@ struct Judge<'j> {
     evidence: &'j Evidence,
     /// Nothing cut the run short, so the implementation had every chance to make each choice.
     was_thorough: bool,
+    avoidable: BTreeSet<MarkId>,
+    /// The checks of scenarios that could be false, and the ends of a `never` that forbids a result.
+    watchful: BTreeSet<MarkId>,
 }
 
 impl<'j> Judge<'j> {
     fn new(model: &'j Model, survey: &'j Survey, run: &'j Run) -> Self {
         let has_passed = |test: &TestRun| matches!(test.outcome, Outcome::Passed);
         let was_thorough = run.stop.is_none() && run.tests.iter().all(has_passed);
-        Judge { model, survey, evidence: &run.evidence, was_thorough }
+        let watchful = |part: &Stmt| match (&part.kind, part.as_interaction()) {
+            (StmtKind::If { then, otherwise, .. }, _) => {
+                let may_fail = |mark: MarkId| {
+                    model[mark].kind == MarkKind::Violation && !survey.impossible.contains(&mark)
+                };
+                then.mark().filter(|_| otherwise.mark().is_some_and(may_fail))
+            }
+            (_, Some(Interaction::Never { forbidden, until })) => {
+                (!model[forbidden.operation].results.is_empty()).then_some(until.mark)
+            }
+            _ => None,
+        };
+        let watchful = model.scripts().flat_map(Stmt::descendants).filter_map(watchful).collect();
+        Judge {
+            model,
+            survey,
+            evidence: &run.evidence,
+            was_thorough,
+            avoidable: model.avoidable_marks(),
+            watchful,
+        }
     }
 
     /// The state variables that a requirement's invariants rest on.
@@ -194,10 +219,11 @@ impl<'j> Judge<'j> {
     /// Whether the system could contradict the mark of a scenario by itself.
     fn is_observation(&self, mark: MarkId) -> bool {
         match self.model[mark].kind {
+            _ if self.watchful.contains(&mark) => true,
             MarkKind::Step(id) => {
                 !self.model.actors.is_empty() || !self.model[id].results.is_empty()
             }
-            MarkKind::Check => self.model.is_in_script(mark),
+
             _ => false,
         }
     }
@@ -206,13 +232,16 @@ impl<'j> Judge<'j> {
     /// implementation never took.
     fn is_declined(&self, mark: MarkId, tag: Option<MarkId>) -> bool {
         self.model.enclosing(mark).take_while(|&outer| Some(outer) != tag).any(|outer| {
+            let is_choice =
+                matches!(self.model[outer].kind, MarkKind::Alternative(_) | MarkKind::Rounds(_));
             let is_open = matches!(self.survey.reach(outer), Reach::Found { forced: false, .. });
-            is_open
-                && match self.model.is_in_script(outer) {
-                    true => self.was_thorough,
-                    false => matches!(self.model[outer].kind, MarkKind::Alternative(_)),
+            let is_left_open = match self.model.is_in_script(outer) {
+                true => {
+                    self.was_thorough && (is_open || (is_choice && self.avoidable.contains(&outer)))
                 }
-                && self.evidence.hits(outer) == 0
+                false => is_open && is_choice,
+            };
+            is_left_open && self.evidence.hits(outer) == 0
         })
     }
 
@@ -232,10 +261,56 @@ impl<'j> Judge<'j> {
             .find(|variable| !self.survey.visible.contains(variable))
     }
 
+    /// Whether the mark lies in an operation of a `.req` model that assigns nothing and has no say in
+    /// its results, so that any behaviour meets it.
+    fn says_nothing(&self, mark: MarkId) -> bool {
+        let model = self.model;
+        model[mark].operation.is_some_and(|id| {
+            let is_plain = |it: &Stmt| it.mark().is_none_or(|it| matches!(model[it].kind, MarkKind::Body | MarkKind::Tag(_)));
+            let is_typing = |it: &Expr| matches!(it.as_op(), Some((Op::Member, [_, set])) if matches!(set.as_op(), Some((Op::Universe, _))));
+            let chooses_freely = |it: &Stmt| match &it.kind {
+                StmtKind::Any { condition, .. } => condition.conjuncts().into_iter().all(is_typing),
+                _ => true,
+            };
+            let mut parts = model[id].body.descendants();
+            !model.is_scripted() && !model[id].results.is_empty() && parts.all(|it| is_plain(it) && chooses_freely(it))
+        })
+    }
+
+    fn internal_event(&self, mark: MarkId) -> Option<MarkId> {
+        self.model.enclosing(mark).find(|&it| matches!(self.model[it].kind, MarkKind::Internal(_)))
+    }
+
+    /// Whether the statement under a mark of a scenario only works out what nothing uses, or checks
+    /// what cannot be false.
+    fn is_inert(&self, mark: MarkId) -> bool {
+        let statements = || self.model.scripts().flat_map(Stmt::descendants);
+        let Some(own) = statements().find(|it| it.mark() == Some(mark)) else { return false };
+        let read: BTreeSet<_> =
+            statements().flat_map(Stmt::expressions).flat_map(|it| it.free_variables()).collect();
+        let is_used = |id: &VarId| read.contains(id) || self.model[*id].role == Role::Result;
+        let is_work = |it: &Stmt| {
+            matches!(it.kind, StmtKind::Assign(..))
+                || it.mark().is_some_and(|it| self.model[it].kind == MarkKind::Check)
+        };
+        let steers = |it: &Stmt| {
+            matches!(
+                it.kind,
+                StmtKind::Break
+                    | StmtKind::Return
+                    | StmtKind::Any { .. }
+                    | StmtKind::Interaction(_)
+            )
+        };
+        own.descendants().any(is_work)
+            && !own.descendants().any(steers)
+            && !own.writes().iter().any(is_used)
+    }
+
     fn gap(&self, mark: MarkId) -> Gap {
         match (self.hidden(mark), self.survey.reach(mark)) {
             (Some(variable), _) => Gap::Hidden(variable),
-            _ if matches!(self.model[mark].kind, MarkKind::Internal(_)) => Gap::Internal(mark),
+            _ if let Some(event) = self.internal_event(mark) => Gap::Internal(event),
             _ if self.evidence.hits(mark) > 0 => Gap::NotShown(mark),
             (_, Reach::Unknown(limit)) => Gap::NotFound(mark, limit.clone()),
             (_, Reach::Found { forced: false, .. }) if !self.model[mark].is_initial() => {
@@ -262,12 +337,20 @@ impl<'j> Judge<'j> {
             |&(mark, _): &(MarkId, _)| matches!(self.model[mark].kind, MarkKind::Write(_));
         let is_scripted = marks.iter().all(|&(mark, _)| self.model.is_in_script(mark));
         let has_observation = marks.iter().any(|&(mark, _)| self.is_observation(mark));
-        if is_scripted && !has_observation && !marks.iter().any(is_write) {
-            let mut gaps = marks.iter().map(|&(mark, _)| self.gap(mark));
-            let unobservable = self.model.actors.is_empty().then_some(Gap::Unobservable);
-            if let Some(gap) = gaps.find(|gap| matches!(gap, Gap::Internal(_))).or(unobservable) {
-                return Standing::Untestable(gap);
+        let mut events = marks.iter().map(|&(mark, _)| self.internal_event(mark));
+        if let Some(event) = events.clone().flatten().next().filter(|_| {
+            events.all(|it| it.is_some()) || !(has_observation || marks.iter().any(is_write))
+        }) {
+            return Standing::Untestable(Gap::Internal(event));
+        } else if is_scripted && !has_observation && !marks.iter().any(is_write) {
+            let is_inert = |&(mark, tag): &(MarkId, _)| tag != Some(mark) || self.is_inert(mark);
+            if self.model.actors.is_empty()
+                || (marks.iter().any(|it| it.1.is_some()) && marks.iter().all(is_inert))
+            {
+                return Standing::Untestable(Gap::Unobservable);
             }
+        } else if marks.iter().all(|&(mark, _)| self.says_nothing(mark)) {
+            return Standing::Untestable(Gap::Unobservable);
         }
         // An implementation need not keep a variable that others give, unless that is all there is.
         let is_derived = |&(mark, _): &(MarkId, _)| {
@@ -276,8 +359,11 @@ impl<'j> Judge<'j> {
         if marks.iter().any(|mark| is_write(mark) && !is_derived(mark)) {
             marks.retain(|mark| !is_derived(mark));
         }
-        let is_borne_out =
-            |mark: MarkId| self.evidence.is_confirmed(mark) && self.hidden(mark).is_none();
+        let is_borne_out = |mark: MarkId| {
+            self.evidence.is_confirmed(mark)
+                && self.hidden(mark).is_none()
+                && self.internal_event(mark).is_none()
+        };
         let (confirmed, open): (Vec<_>, Vec<_>) =
             marks.iter().partition(|(mark, _)| is_borne_out(*mark));
         let open = open
@@ -293,6 +379,12 @@ impl<'j> Judge<'j> {
             .filter(|mark| is_write(mark))
             .all(|&(mark, _)| matches!(self.gap(mark), Gap::Hidden(_)));
         match (gaps.first(), hidden) {
+            (None, _)
+                if let Some(&(step, _)) =
+                    marks.iter().find(|it| self.is_observation(it.0) && !has_evidence) =>
+            {
+                Standing::Untested(Gap::NotChosen(step))
+            }
             (None, _) => Standing::Passed,
             (Some(gap), _) if has_evidence => Standing::Partial(gap.clone()),
             (_, Some(hidden)) if are_all_hidden => Standing::Untestable(hidden.clone()),

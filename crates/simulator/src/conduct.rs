@@ -49,7 +49,8 @@ impl<'m> Conduct<'m> {
             model,
             glance: machine.stepper().sampling(BREADTH).in_one_order(),
             owed: owed_marks(model),
-            can_violate: model.marks.iter().any(|mark| mark.kind == MarkKind::Violation),
+            can_violate: model.ties_steps_to_ticks()
+                || model.marks.iter().any(|mark| mark.kind == MarkKind::Violation),
             outlooks: HashMap::new(),
             expansions_left: 0,
             passed: HashSet::new(),

@@ -305,9 +305,13 @@ impl<'m> Worker<'m> {
         self.frame.heap.work += STEP_WORK * steps.len() as u64;
         let is_idle =
             |step: &Step| model[step.operation].actor().is_some() && same(&step.next.0, state);
+        let is_systems_fault =
+            || model.ties_steps_to_ticks() && self.machine.is_open(&State(state.into()));
         match trouble {
             Some(trouble) => self.report(index, Event::Trouble(None, trouble), batch),
-            None if steps.iter().all(is_idle) => self.report(index, Event::Deadlock, batch),
+            None if steps.iter().all(is_idle) && !is_systems_fault() => {
+                self.report(index, Event::Deadlock, batch)
+            }
             None => {}
         }
         let mut distinct = FxHashSet::default();

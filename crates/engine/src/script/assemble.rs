@@ -9,7 +9,7 @@ use reqwright_model::{
 };
 
 use super::code::{
-    Address, AnyOrder, Due, Fragment, Instruction, Line, Matcher, Owner, Script, Slot,
+    Address, AnyOrder, Due, Fragment, Instruction, Line, Matcher, Owner, Parts, Script, Slot,
 };
 use super::openings::Openings;
 use crate::compile::{Formula, Mode, Program};
@@ -61,7 +61,19 @@ impl Script {
         };
         let is_free = model.operation_ids().map(is_free).collect();
         let Assembler { lines, watched, .. } = assembler;
-        Some(Script { variable, lines, owners, entries, is_free, watched })
+        let is_unbidden = |id: OperationId| {
+            let Operation { kind, writes, results, body, .. } = &model[id];
+            // If its body says nothing, the `never` that it ends is all that the model says of it.
+            let ends_a_never = |line: &Line| matches!(&line.instruction, Instruction::Never { until, .. } if until.operation == id);
+            let is_only_an_end = writes.is_empty()
+                && results.is_empty()
+                && !body.interacts()
+                && lines.iter().any(ends_a_never);
+            *kind != OperationKind::Operation
+                || !(is_only_an_end || owners.iter().any(|it| it.names.contains(&id)))
+        };
+        let is_unbidden = model.operation_ids().map(is_unbidden).collect();
+        Some(Script { variable, lines, owners, entries, is_free, is_unbidden, watched })
     }
 }
 
@@ -397,7 +409,10 @@ impl Assembler<'_> {
             }
             Interaction::ForEach { variable, items, body, .. } => {
                 let start = self.emit(Instruction::Interleave(self.formula(items)), span);
-                let join = self.emit(Instruction::Join(Vec::new()), span);
+                let join = self.emit(
+                    Instruction::Join(Parts { relations: Vec::new(), may_take_turns: true }),
+                    span,
+                );
                 self.land([start]);
                 self.scope.push(Some(*variable));
                 self.part(body);
@@ -405,7 +420,9 @@ impl Assembler<'_> {
                 self.land([join]);
             }
             Interaction::Parallel { parts, relations } => {
-                self.spawn(parts, Instruction::Join(relations.clone()), span);
+                let rules =
+                    Parts { relations: relations.clone(), may_take_turns: !relations.is_empty() };
+                self.spawn(parts, Instruction::Join(rules), span);
             }
             Interaction::Interrupt { body, trigger, handler } => {
                 let line = self.emit(Instruction::Interruptible(self.matcher(trigger)), span);

@@ -20,6 +20,8 @@ pub struct Script {
     pub entries: Vec<Address>,
     /// For each operation, whether it is a request or a signal that needs no scenario.
     pub is_free: Vec<bool>,
+    /// For each operation, whether the test may call it though no scenario expects it.
+    pub is_unbidden: Vec<bool>,
     /// The operations that some `never` or deadline watches for.
     pub watched: BTreeSet<OperationId>,
 }
@@ -110,7 +112,7 @@ pub enum Instruction {
     /// Starts a part at the target for each item. A `Join` follows.
     Interleave(Formula),
     /// Waits for the parts, and goes to the target.
-    Join(Vec<Relation>),
+    Join(Parts),
     /// Waits for its one part until the deadline, and goes to the target.
     Owe(Due),
     /// Leaves the next line to a new thread, and goes to the target.
@@ -118,6 +120,12 @@ pub enum Instruction {
     /// The end of an operation's body, which waits for the call to return.
     Yield,
     End,
+}
+
+pub struct Parts {
+    pub relations: Vec<Relation>,
+    /// Whether a part may put off its start for as long as another is under way.
+    pub may_take_turns: bool,
 }
 
 pub enum Due {

@@ -13,7 +13,7 @@ use crate::value::Store;
 use crate::{Cause, State, Step, Stepper, Trouble};
 
 /// How many instructions the scenarios may run to answer one question.
-const FUEL: u64 = 20_000_000;
+const FUEL: u64 = 5_000_000;
 /// A search does not go on from a state in which more than this is owed.
 const MOST_OWED: usize = 256;
 
@@ -169,7 +169,7 @@ impl<'i, 'm> Interpreter<'i, 'm> {
         for id in model.operation_ids().filter(|id| operations[id.index()]) {
             let is_unbidden = match model[id].actor() {
                 Some(_) => script.is_free[id.index()] && (is_open || question.operation.is_some()),
-                None => model[id].can_fail || self.needs_no_scenario(id),
+                None => model[id].can_fail || script.is_unbidden[id.index()],
             };
             self.add_bare(
                 is_unbidden.then_some(Question { operation: Some(id), ..question }),
@@ -200,12 +200,6 @@ impl<'i, 'm> Interpreter<'i, 'm> {
             state,
             out,
         );
-    }
-
-    /// Whether the test may make this call though no scenario expects it.
-    fn needs_no_scenario(&self, id: OperationId) -> bool {
-        self.stepper.machine.model[id].kind != OperationKind::Operation
-            || !self.script.owners.iter().any(|owner| owner.names.contains(&id))
     }
 
     /// The root at which an owner's own thread is, if it is running.
@@ -299,7 +293,7 @@ impl<'i, 'm> Interpreter<'i, 'm> {
             }
             let is_allowed = match operation.actor() {
                 Some(_) => script.is_free[id.index()] || !self.forbidden.is_empty(),
-                None => is_refused || self.needs_no_scenario(id),
+                None => is_refused || script.is_unbidden[id.index()],
             };
             if let Some(way) = way.filter(|_| is_taken || is_allowed) {
                 let opens = is_taken || (operation.is_by_test() && !operation.is_query());

@@ -102,6 +102,17 @@ impl Prover<'_> {
         terms.lower(self.model, &exists).as_const() == Some(0)
     }
 
+    fn leaves_no_round(&self, facts: &[Expr], least: &Expr, most: &Expr) -> bool {
+        let one = Expr { kind: ExprKind::Literal(Value::int(1)), ..most.clone() };
+        let reaches = |count: &Expr| {
+            Expr::predicate(Op::LessEqual, vec![count.clone(), most.clone()], most.span)
+        };
+        self.refutes(
+            facts,
+            &Expr::predicate(Op::And, vec![reaches(&one), reaches(least)], most.span),
+        )
+    }
+
     fn rule_out(&mut self, statement: &Stmt) {
         for part in statement.descendants() {
             let patterns = part.as_interaction().into_iter().flat_map(Interaction::patterns);
@@ -263,11 +274,9 @@ impl Prover<'_> {
                     facts.extend(conjuncts(&typing));
                 }
             }
-            Interaction::Repeat {
-                most: Some(Expr { kind: ExprKind::Literal(most), .. }),
-                body,
-                ..
-            } if *most == Value::int(0) => {
+            Interaction::Repeat { least, most: Some(most), body, .. }
+                if self.leaves_no_round(facts, least, most) =>
+            {
                 self.rule_out(body);
             }
             _ => {

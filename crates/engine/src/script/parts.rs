@@ -2,7 +2,7 @@
 
 use reqwright_model::{Endpoint, OperationId, OperationKind, Relation};
 
-use super::code::{Address, Due};
+use super::code::{Address, Due, Parts};
 use super::dispatch::Interpreter;
 use super::matching::Wanted;
 use super::thread::{Locals, Thread};
@@ -159,16 +159,17 @@ impl Interpreter<'_, '_> {
         &mut self,
         aim: Aim,
         walk: Walk,
-        relations: &[Relation],
+        parts: &Parts,
         next: Address,
         out: &mut Vec<Outcome>,
     ) -> Option<Walk> {
+        let relations = &parts.relations[..];
         let ways = match aim {
             _ if aim.stays() => {
                 let parts = walk.live_parts();
                 self.run_parts(aim, walk, parts)
             }
-            Aim::Rest => self.rest_parts(walk, relations),
+            Aim::Rest => self.rest_parts(walk, parts),
             _ => {
                 for way in self.offer(aim, &walk, relations) {
                     out.extend(self.in_order(way, relations).into_iter().map(Walk::moved));
@@ -184,9 +185,12 @@ impl Interpreter<'_, '_> {
                 ended.push(way.past_parts(next));
                 continue;
             } else if relations.is_empty() {
-                // Only relations tell parts apart by their position and their past.
+                // Only relations tell parts apart by their position.
                 way.thread.children.retain(|part| !part.has_ended());
-                way.thread.children.iter_mut().for_each(|part| part.has_begun = false);
+                way.thread
+                    .children
+                    .iter_mut()
+                    .for_each(|part| part.has_begun &= parts.may_take_turns);
             }
             wait(way, out);
         }
@@ -229,8 +233,8 @@ impl Interpreter<'_, '_> {
         ways
     }
 
-    fn rest_parts(&mut self, walk: Walk, relations: &[Relation]) -> Vec<Walk> {
-        let is_bound = |&part: &usize| relations.is_empty() || walk.thread.children[part].has_begun;
+    fn rest_parts(&mut self, walk: Walk, Parts { relations, may_take_turns }: &Parts) -> Vec<Walk> {
+        let is_bound = |&part: &usize| !may_take_turns || walk.thread.children[part].has_begun;
         let (begun, unbegun): (Vec<_>, Vec<_>) = walk.live_parts().partition(is_bound);
         let mut ways = Vec::new();
         for way in self.run_parts(Aim::Rest, walk, begun.iter().copied()) {

@@ -16,7 +16,7 @@ pub struct Thread {
     pub locals: Locals,
     /// The episode, or the parts, that it waits for.
     pub children: Vec<Thread>,
-    /// It has taken a step. Kept only for the parts of a `parallel` with relations.
+    /// It has taken a step. Kept only for parts that may take turns.
     pub has_begun: bool,
     /// A call has returned while it stood at this choice, so the choice is left to the test.
     pub has_rested: bool,

@@ -15,6 +15,8 @@ use crate::{State, Step};
 
 /// How many of a walk's latest rounds are searched for one that comes again.
 const LAPS_REMEMBERED: usize = 32;
+/// How many lines a thread may run between two steps.
+const MAX_SILENT_LINES: u64 = 3_000_000;
 /// How many choices one walk may pass.
 const MAX_NESTING: usize = 4_000;
 
@@ -179,11 +181,17 @@ impl Interpreter<'_, '_> {
     pub(super) fn go(&mut self, aim: Aim, walk: Walk, out: &mut Vec<Outcome>) {
         let (script, mut walk) = (self.script, walk);
         self.nesting += 1;
+        let least_fuel = self.fuel.saturating_sub(MAX_SILENT_LINES);
         loop {
             let line = &script.lines[walk.thread.at];
             if self.fuel == 0 || self.nesting > MAX_NESTING {
                 self.fuel = 0;
                 self.fault(Cause::TOO_SLOW, line.span);
+                break;
+            }
+            if self.fuel < least_fuel && matches!(aim, Aim::Advance) {
+                self.fuel = 0;
+                self.fault(Cause::Assertion("the scenario runs on and on with no step"), line.span);
                 break;
             }
             self.fuel -= 1;
@@ -336,8 +344,8 @@ impl Interpreter<'_, '_> {
                 let parts = items.map(|item| Thread::new(line.target, Locals::from_slice(&[item])));
                 return self.spawn(walk.at(next), parts.collect());
             }
-            Instruction::Join(relations) => {
-                return self.join(aim, walk, relations, line.target, out);
+            Instruction::Join(parts) => {
+                return self.join(aim, walk, parts, line.target, out);
             }
             Instruction::Owe(due) => return self.owe(aim, walk, due, line.target, out),
             Instruction::Detach => {

@@ -254,6 +254,13 @@ pub fn run(results: &RunResults) -> String {
             counts.concat()
         ),
     };
+    let untraced = results.failures.iter().filter(|it| it.requirements.is_empty()).count();
+    let requirements = match untraced {
+        1.. if !results.requirements.is_empty() => {
+            format!("{requirements}; {} traced to none", counted(untraced, "failure"))
+        }
+        _ => requirements,
+    };
     let passed_tests = results.tests.iter().filter(|test| test.outcome == Outcome::Passed).count();
     lines.extend([
         format!("{} {}: {requirements}", verdict(results.verdict), plain(&results.model)),

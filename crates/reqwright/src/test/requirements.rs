@@ -135,7 +135,12 @@ impl Findings<'_> {
 
     pub(super) fn describe_gap(&self, gap: &Gap) -> String {
         let (session, model) = (self.session, self.session.model);
-        let place = |mark| describe_mark(model, &session.project.sources, mark);
+        // It follows "in which", and so cannot begin with "in".
+        let place = |mark| {
+            let text = describe_mark(model, &session.project.sources, mark);
+            let moved = text.strip_prefix("in ").and_then(|rest| rest.split_once(", "));
+            moved.map(|(place, what)| format!("{what} in {place}")).unwrap_or(text)
+        };
         match gap {
             Gap::Untraced => "it is tagged on nothing that a test can observe".to_owned(),
             Gap::Infeasible(mark) => {
@@ -158,9 +163,7 @@ impl Findings<'_> {
                 "`{}` is an internal event, which no test can see",
                 session.project.sources.quote(model[*mark].span)
             ),
-            Gap::Unobservable => {
-                "its steps are all the test's own, so nothing could contradict it".to_owned()
-            }
+            Gap::Unobservable => "nothing that the system can do would contradict it".to_owned(),
             Gap::Suspected(failure) => format!("it may be what is behind {}", failure_id(*failure)),
             Gap::NotReached(mark) => {
                 let aimed = self

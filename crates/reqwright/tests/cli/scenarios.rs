@@ -157,8 +157,8 @@ fn a_body_that_could_have_had_nothing_to_do_is_excused() {
 fn interleaved_bodies_overlap_and_share_events() {
     judge(
         "for n in 1..2 interleaved { io.put(n); beat(); io.put(-n) }; io.a()",
-        &["go put:2 put:1 beat put:-1 put:-2 a"],
-        &[("go put:2 beat", "missing"), ("go put:2 put:1 beat put:-1 a", "unexpected")],
+        &["go put:2 put:1 beat put:-1 put:-2 a", "go put:2 beat put:-2 put:1 beat put:-1 a"],
+        &[("go put:2 beat put:-2", "missing"), ("go put:2 put:1 beat put:-1 a", "unexpected")],
     );
 }
 
@@ -191,7 +191,7 @@ fn never_forbids_a_step_until_another() {
         "actor door { signal open() { } }
          scenario Shut { never door.open() until add(1) }",
         &["add:1 open open"],
-        &[("open", "violation"), ("add:2 open", "violation")],
+        &[("open", "violation"), ("go open", "violation"), ("add:2", "precondition")],
     );
     judge(
         "parallel { never io.put(2) until io.a() } and { repeat { io.put(_) }; io.a(); repeat { io.put(_) } }",

@@ -118,7 +118,7 @@ pub fn follow(rig: &mut Rig, plan: &Plan, wanted: Vec<bool>) -> Trial {
     trial
 }
 
-/// The walk with this number, which heads for the `wanted` marks.
+/// The walk with this number, which may head for the `wanted` marks.
 pub fn walk(
     rig: &mut Rig,
     number: usize,
@@ -129,6 +129,10 @@ pub fn walk(
     rig.cast.cue(rig.machine.model, [], false);
     let steerer = &mut rig.cast.steerer;
     steerer.wanted = wanted;
+    // What the system never does would draw every walk the same way.
+    if steerer.random.u8(..3) > 0 {
+        steerer.wanted.fill(false);
+    }
     // Some faults need two rare things at once, or one and then a long wait.
     if steerer.random.bool() {
         let is_found = |mark: &MarkId| matches!(rig.survey.reach(*mark), Reach::Found { .. });
@@ -141,7 +145,7 @@ pub fn walk(
     let start = rig.cast.steerer.start(rig.survey.initial.len());
     let mut trial = rig.begin(&rig.survey.initial[start].0);
     rig.observe(&mut trial);
-    let (mut cycle, mut was_idle) = (0, true);
+    let (mut cycle, mut was_idle) = (0, rig.is_idle());
     for _ in 0..calls {
         let moves = if trial.ending.is_none() && goes_on(rig) { rig.options() } else { Vec::new() };
 

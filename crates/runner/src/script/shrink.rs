@@ -3,6 +3,7 @@
 use std::time::Instant;
 
 use reqwright_coverage::BREADTH;
+use reqwright_model::Value;
 
 use crate::rig::{Rig, Watch};
 use crate::shrink::Symptom;
@@ -18,6 +19,7 @@ pub fn shrink(rig: &mut Rig, trial: Trial, symptom: &Symptom) -> Trial {
         let before = shrinker.best.exchanges.len();
         shrinker
             .drop_runs(|it| it.calls.len().saturating_sub(1), |it, run| drop(it.calls.drain(run)));
+        shrinker.join_ticks();
         shrinker.answer_alike();
         shrinker.drop_runs(|it| it.answers.len(), |it, run| drop(it.answers.drain(run)));
         if shrinker.best.exchanges.len() == before {
@@ -69,6 +71,23 @@ impl Shrinker<'_, '_> {
                 at += if self.attempt(&recording) { 0 } else { size };
             }
             size /= 2;
+        }
+    }
+
+    /// Makes one tick of two in a row.
+    fn join_ticks(&mut self) {
+        let tick = self.rig.machine.model.tick();
+        for at in (1..self.best.script().len()).rev() {
+            let mut recording = self.best.recording();
+            if let Some([first, second]) = recording.calls.get_mut(at - 1..=at)
+                && [first.operation, second.operation].map(Some) == [tick; 2]
+                && let ([Value::Int(sum)], [Value::Int(more)]) =
+                    (&mut first.arguments[..], &second.arguments[..])
+            {
+                *sum += more;
+                recording.calls.remove(at);
+                self.attempt(&recording);
+            }
         }
     }
 
