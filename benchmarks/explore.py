@@ -1,6 +1,6 @@
-"""Times `reqwright explore` beside Spin on the same two schedulers.
+"""Times `reqwright explore` on the example in both notations, and beside Spin on two schedulers.
 
-Needs `spin` and `gcc` on the PATH. The tools take turns, and each figure is the median.
+Spin needs `spin` and `gcc` on the PATH. The contenders take turns, and each figure is the median.
 """
 
 import argparse
@@ -17,12 +17,15 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
+EXAMPLE = ROOT / "examples" / "scheduler"
 MODELS = ROOT / "benchmarks" / "models"
 REQWRIGHT = ROOT / "target" / "release" / "reqwright"
 # Spin checks safety only, and has no reduction to pay for, since there is one process.
 SPIN_FLAGS = ["-O2", "-w", "-DSAFETY", "-DNOREDUCE", "-DNOFAIR", "-DNOBOUNDCHECK", "-DMEMLIM=8192"]
 SPEED_TARGET = 3.0
 BYTES_TARGET = 40.0
+# How many times the processor time of the B machine the same model in `.req` may take.
+NOTATION_TARGET = 1.1
 
 Counts = tuple[int, int]
 
@@ -33,6 +36,7 @@ class Contender:
     command: list[str]
     read_counts: Callable[[str], Counts]
     seconds: list[float] = field(default_factory=list)
+    user_seconds: list[float] = field(default_factory=list)
     peak_bytes: int = 0
     counts: Counts = (0, 0)
 
@@ -43,6 +47,7 @@ class Contender:
             output = child.stdout.read()
             usage = os.wait4(child.pid, 0)[2]
         self.seconds.append(time.perf_counter() - start)
+        self.user_seconds.append(usage.ru_utime)
         self.peak_bytes = max(self.peak_bytes, usage.ru_maxrss * 1024)
         self.counts = self.read_counts(output)
 
@@ -109,13 +114,70 @@ def compare(title: str, machine: str, flags: list[str], promela: Path, rounds: i
     return ratio >= SPEED_TARGET and ours.peak_bytes / states <= BYTES_TARGET
 
 
+def with_returns(model: str) -> str:
+    """The example with an enum of outcomes in place of `fails`."""
+    errors = ", ".join(sorted(set(re.findall(r"fails (\w+) when", model))))
+    model = re.sub(r"(@\w+) fails (\w+) when (.*)", r"if \3 { \1 return \2 }", model)
+    model = re.sub(
+        r"(?s)(operation \w+\(\w[^)]*\)) (.*?)\n}", r"\1 -> Outcome \2\nreturn OK }", model
+    )
+    return f"{model}\nenum Outcome {{ OK, {errors} }}\n"
+
+
+def with_ensures(model: str) -> str:
+    """The example with postconditions in place of assignments."""
+    model = re.sub(r"state\[pid\] = (.*)", r"ensures state[pid] == old(\1)", model)
+    return re.sub(r"state \+= (.*)", r"ensures state == old(state + \1)", model)
+
+
+def compare_notations(rounds: int) -> bool:
+    """Prints one table, and says whether the target was met."""
+    model = (EXAMPLE / "scheduler.req").read_text()
+    models = [
+        ("B", "b.mch", (EXAMPLE / "Scheduler.mch").read_text()),
+        (".req, fails", "fails.req", model),
+        (".req, return", "return.req", with_returns(model)),
+        (".req, fails, ensures", "ensures.req", with_ensures(model)),
+    ]
+    contenders = []
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        for title, file, text in models:
+            (folder / file).write_text(text.replace("p6", "p6, p7, p8"))
+            command = [str(REQWRIGHT), "explore", file, "--json", "--threads", "1"]
+            contenders.append(Contender(title, command, our_counts))
+        for _ in range(rounds):
+            for contender in contenders:
+                contender.run(folder)
+
+    machine = contenders[0]
+    states, transitions = machine.counts
+    print(f"\nThe example, 8 processes: {states:,} states, {transitions:,} transitions")
+    print(f"{'':22}{'user seconds':>13}{'times B':>9}")
+    ratios = []
+    for it in contenders:
+        if it.counts != machine.counts:
+            sys.exit(f"{it.name} counts {it.counts}, not {machine.counts}: the models differ")
+        pairs = zip(it.user_seconds, machine.user_seconds, strict=True)
+        ratios.append(statistics.median(ours / theirs for ours, theirs in pairs))
+        print(f"{it.name:22}{statistics.median(it.user_seconds):13.2f}{ratios[-1]:9.2f}")
+    # Postconditions are solved for, which the machine's assignments are not.
+    return max(ratios[:-1]) <= NOTATION_TARGET
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rounds", type=int, default=5)
-    rounds = parser.parse_args().rounds
+    parser.add_argument("--no-spin", action="store_true", help="compare only the notations")
+    arguments = parser.parse_args()
+    rounds = arguments.rounds
     subprocess.run(["cargo", "build", "--release", "--quiet"], cwd=ROOT, check=True)
+    if not compare_notations(rounds):
+        sys.exit(f"\nThe `.req` model takes over {NOTATION_TARGET} times as long as the machine.")
+    if arguments.no_spin:
+        return
     pool = (MODELS / "Pool.mch").read_text()
-    example = (ROOT / "examples" / "scheduler" / "Scheduler.mch").read_text()
+    example = (EXAMPLE / "Scheduler.mch").read_text()
     widened = example.replace("p6}", "p6, p7, p8, p9}")
     met = [
         compare(

@@ -101,6 +101,8 @@ struct Compiler<'a> {
     terms: &'a Terms,
     slots: usize,
     loops: usize,
+    /// Whether some path has ended after a choice.
+    may_repeat: bool,
     /// The searches that enclose what is being compiled, outermost first.
     preludes: Vec<hoist::Prelude>,
 }
@@ -108,7 +110,7 @@ struct Compiler<'a> {
 impl<'a> Compiler<'a> {
     /// The first `slots` slots are taken.
     fn new(terms: &'a Terms, slots: usize) -> Self {
-        Self { terms, slots, loops: 0, preludes: Vec::new() }
+        Self { terms, slots, loops: 0, may_repeat: false, preludes: Vec::new() }
     }
 
     fn slot(&mut self) -> usize {
@@ -153,6 +155,10 @@ impl<'a> Compiler<'a> {
             }
             Form::Op(Op::Holds, parts) => holds(self.value(&parts[0], scope)),
             Form::Op(op, operands) => self.operator(term, *op, operands, scope),
+            &Form::Fault(why) => {
+                let span = term.span;
+                Code::new(move |frame| Err(frame.stop(Cause::Undefined(why), span)))
+            }
             Form::IsFunction(relation) => self.is_function(relation, scope),
             Form::IsSequence(relation) => self.is_sequence(relation, scope),
             Form::Bind(binder, binding) => self.binder(*binder, binding, term, scope),

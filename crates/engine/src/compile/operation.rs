@@ -5,9 +5,10 @@ use std::sync::Arc;
 use reqwright_model::{Expr, Model, Operation, Stmt, StmtKind, VarId};
 
 use super::frame::STEP_WORK;
-use super::outcome::{Path, chooses};
+use super::outcome::Path;
 use super::stmt::Setting;
-use super::{Compiler, Frame, Halt, Next, Places, state_scope};
+use super::{Compiler, Frame, Halt, Next, state_scope};
+use crate::plan;
 use crate::state::Packing;
 use crate::term::Terms;
 use crate::value::Word;
@@ -82,7 +83,6 @@ impl Program {
             given.push(slot);
         }
         let setting = Setting { model, marked: mode != Mode::Fast, seen: &seen };
-        let may_repeat = chooses(&operation.body);
 
         // Choices at the start are planned with the guard, since they may be what bounds a
         // parameter.
@@ -96,11 +96,20 @@ impl Program {
 
         let outputs = [&operation.results[..], unset].concat();
         let (scope, declare) = compiler.unset(&outputs, &body, &scope);
-        let labelled = setting.marked || may_repeat;
-        let path = Path { operation, packing, labelled, has_chosen, written: Places::default() };
-        let run = compiler.search(&variables, conjuncts, &scope, |compiler, scope| {
-            compiler.finish(setting, &body, scope, path.clone())
-        });
+        let moves = plan::moves(terms, &variables, conjuncts);
+        let compile = |compiler: &mut Compiler, labelled| {
+            let (written, marks) = Default::default();
+            let path = Path { operation, packing, labelled, has_chosen, written, marks };
+            compiler.moves(&moves, &scope, &mut |compiler, scope| {
+                compiler.finish(setting, &body, scope, path.clone())
+            })
+        };
+        // Only the plans of its choices tell whether it needs labels.
+        let mut run = compile(&mut compiler, setting.marked);
+        let may_repeat = compiler.may_repeat;
+        if may_repeat && !setting.marked {
+            run = compile(&mut compiler, true);
+        }
         let is_costly = terms.lower(model, &operation.guard).is_costly()
             || is_costly(terms, model, &operation.body);
         let width = operation.parameters.len() + operation.results.len();

@@ -265,7 +265,20 @@ impl Compiler<'_> {
             KeepRange => binary(a, b, move |_, relation, values| relation & grid.columns(values)),
             DropRange => binary(a, b, move |_, relation, values| relation & !grid.columns(values)),
             Image => binary(a, b, move |_, relation, keys| grid.image(relation, keys)),
-            _ => try_binary(a, b, term.span, move |_, relation, key| grid.apply(relation, key)),
+            _ => self.lookup(a, b, term.span, move |_, relation, key| grid.apply(relation, key)),
+        })
+    }
+
+    fn lookup(
+        &self,
+        relation: Code,
+        key: Code,
+        span: Span,
+        apply: impl Fn(&mut Heap, Word, Word) -> Computed + Sendable,
+    ) -> Code {
+        let fault = self.terms.lookups().get(&span).map(|it| NoValue::Undefined(it.words()));
+        try_binary(relation, key, span, move |heap, relation, key| {
+            apply(heap, relation, key).map_err(|reason| fault.unwrap_or(reason))
         })
     }
 
@@ -323,7 +336,7 @@ impl Compiler<'_> {
             Image => {
                 binary(a, b, move |heap, r, keys| heap.image(&result, (&of_a, r), (&of_b, keys)))
             }
-            Apply => try_binary(a, b, span, move |heap, r, key| heap.apply((&of_a, r), key)),
+            Apply => self.lookup(a, b, span, move |heap, r, key| heap.apply((&of_a, r), key)),
             Override => binary(a, b, move |heap, a, b| heap.override_lists(&result, a, b)),
             KeepDomain | DropDomain => binary(a, b, move |heap, keys, r| {
                 restrict(heap, (&result, r), (&of_a, keys), op == KeepDomain, |pair| pair.0)

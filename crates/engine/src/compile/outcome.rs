@@ -4,9 +4,9 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use reqwright_model::{Operation, Role, Stmt, StmtKind};
+use reqwright_model::{ExprKind, Model, Operation, Role, Stmt, StmtKind, Value, VarId};
 
-use super::stmt::{Block, Setting};
+use super::stmt::{BROKEN_ASSERTION, Block, Marks, Setting, each_of};
 use super::{Cause, Compiler, Frame, Halt, Next, Places, Scope};
 use crate::state::Packing;
 
@@ -21,6 +21,8 @@ pub(super) struct Path<'p> {
     pub has_chosen: bool,
     /// Where it has put what it has written.
     pub written: Places,
+    /// The marks that it has passed and has yet to note.
+    pub marks: Marks,
 }
 
 pub(super) fn chooses(statement: &Stmt) -> bool {
@@ -29,6 +31,29 @@ pub(super) fn chooses(statement: &Stmt) -> bool {
         StmtKind::Any { variables, .. } if !variables.is_empty() => true,
         _ => statement.children().into_iter().any(chooses),
     }
+}
+
+/// The first result that it sets, if it gives that one literal on every path.
+fn answer<'s>(model: &Model, statement: &'s Stmt) -> Option<(VarId, &'s Value)> {
+    let mut answers = statement.descendants().filter_map(|it| match &it.kind {
+        StmtKind::Assign(target, value) if model[*target].role == Role::Result => {
+            Some((*target, &value.kind))
+        }
+        _ => None,
+    });
+    let (result, ExprKind::Literal(value)) = answers.next()? else { return None };
+    (statement.always_writes(result) && answers.all(|it| it.0 != result)).then_some((result, value))
+}
+
+/// Whether no two alternatives can have the same outcome, as with refusals that have different errors.
+fn answers_differ(model: &Model, alternatives: &[Stmt]) -> bool {
+    let answers: Option<Vec<_>> = alternatives.iter().map(|it| answer(model, it)).collect();
+    answers.is_some_and(|answers| {
+        let differs = |(at, one): (usize, &(VarId, &Value))| {
+            answers[..at].iter().all(|other| other.0 == one.0 && other.1 != one.1)
+        };
+        answers.iter().enumerate().all(differs)
+    })
 }
 
 impl Compiler<'_> {
@@ -41,6 +66,7 @@ impl Compiler<'_> {
         mut path: Path,
     ) -> Next {
         let (mut block, mut pending) = (Block::default(), vec![statement]);
+        block.marks = std::mem::take(&mut path.marks);
         // A path that only answers, and has made no choice, is merely counted in the fast mode.
         let is_counted = || {
             let mut written = statement.writes().into_iter().chain(path.written.keys().copied());
@@ -63,6 +89,12 @@ impl Compiler<'_> {
                 _ => {
                     pending.push(part);
                     pending.reverse();
+                    // Marks wait for the end of a chain of conditions, and so need no closure.
+                    if let [Stmt { kind: StmtKind::If { .. }, .. }] = pending[..]
+                        && !block.has_violation()
+                    {
+                        path.marks = std::mem::take(&mut block.marks);
+                    }
                     let rest = self.finish_control(setting, &pending, scope, path);
                     return block.before(rest, setting.marked);
                 }
@@ -85,6 +117,20 @@ impl Compiler<'_> {
                     condition,
                     [yes, otherwise].map(|side| self.finish(setting, side, scope, path.clone())),
                 )
+            }
+            [Stmt { kind: StmtKind::Choice(alternatives), span }] => {
+                path.has_chosen |= !answers_differ(setting.model, alternatives);
+                let arm = |alternative| self.finish(setting, alternative, scope, path.clone());
+                each_of(alternatives.iter().map(arm).collect(), *span)
+            }
+            [choice @ Stmt { kind: StmtKind::Any { .. } | StmtKind::Required(_), .. }] => self
+                .choice(setting, choice, scope, &mut |compiler, body, scope, fans_out| {
+                    let has_chosen = path.has_chosen || fans_out;
+                    compiler.finish(setting, body, scope, Path { has_chosen, ..path.clone() })
+                }),
+            [Stmt { kind: StmtKind::Assert { condition, body }, .. }] => {
+                let rest = self.finish(setting, body, scope, path);
+                self.assertion(setting, condition, BROKEN_ASSERTION, scope, rest)
             }
             [Stmt { kind: StmtKind::Local { variables, body }, .. }] => {
                 let (scope, declare) = self.unset(variables, body, scope);
@@ -113,6 +159,7 @@ impl Compiler<'_> {
     fn end(&mut self, setting: Setting, block: Block, scope: &Scope, path: Path) -> Next {
         let (Setting { model, marked, .. }, Path { operation, packing, .. }) = (setting, &path);
         let (scope, span) = (scope.with(path.written.clone()), operation.span);
+        self.may_repeat |= path.has_chosen;
         let outputs = operation.results.iter().chain(&operation.writes);
         let flags: Vec<_> =
             outputs.filter_map(|&id| Some((scope.place(id).flag?, model[id].span))).collect();

@@ -4,12 +4,16 @@
 use std::collections::BTreeSet;
 
 use reqwright_model::{MarkId, Span, Stmt, StmtKind};
+use rustc_hash::FxHashSet;
 
+use super::outcome::chooses;
 use super::stmt::Setting;
 use super::{Cause, Code, Compiler, Frame, Next, Places, Scope, then};
 use crate::value::{Layout, Word, integer};
 
 const ROUND_WORK: u64 = 4;
+/// How many words of earlier rounds a loop remembers.
+const MAX_REMEMBERED: usize = 1 << 22;
 const BROKEN_INVARIANT: &str = "the loop's invariant does not hold";
 const BROKEN_VARIANT: &str = "the loop's variant is negative or does not fall";
 
@@ -41,7 +45,8 @@ impl Compiler<'_> {
             });
             slots.collect::<Slots>()
         });
-        let (enter, again) = (push_round(id, at_entry, span), push_round(id, at_end, span));
+        let (age, may_meet) = (self.slot(), chooses(body));
+        let [enter, again] = [at_entry, at_end].map(|slots| push_round(id, slots, age, span));
 
         let round = match variant {
             None => self.statement(setting, body, &scope, &after_body, again),
@@ -70,9 +75,16 @@ impl Compiler<'_> {
             frame.rounds.resize_with(frame.rounds.len().max(id + 1), Vec::new);
             frame.rounds[id].clear();
             let marks = frame.marks.clone();
+            frame.slots[age] = 0;
             enter(frame)?;
-            while pop_round(frame, id, &at_head) {
-                frame.branch(head.as_ref())?;
+            let mut earlier = Earlier::default();
+            while let Some(start) = last_round(&frame.rounds[id], &at_head) {
+                if may_meet && earlier.has(&frame.rounds[id], start) {
+                    frame.rounds[id].truncate(start);
+                } else {
+                    pop_round(frame, id, start, &at_head, age);
+                    frame.branch(head.as_ref())?;
+                }
             }
             frame.marks = marks;
             Ok(())
@@ -91,9 +103,38 @@ fn falling(variant: Code, before: usize, span: Span, next: Next) -> Next {
     })
 }
 
-/// A round is the loop's variables with their flags, the marks so far, and the count of marks.
-fn push_round(id: usize, slots: Slots, span: Span) -> Next {
+/// The rounds that have run, which paths that differ only in their order would run again.
+#[derive(Default)]
+struct Earlier {
+    rounds: FxHashSet<Box<[Word]>>,
+    words: usize,
+}
+
+impl Earlier {
+    /// Whether the last of the pending rounds has run. From now on it has.
+    fn has(&mut self, pending: &[Word], start: usize) -> bool {
+        let round = &pending[start..];
+        if self.rounds.contains(round) {
+            return true;
+        }
+        if self.words > MAX_REMEMBERED {
+            *self = Earlier::default();
+        }
+        // With no other pending, all later rounds are older, and so differ.
+        if start > 0 {
+            self.words += round.len();
+            self.rounds.insert(round.into());
+        }
+        false
+    }
+}
+
+/// A round is its age, the loop's variables with their flags, the marks so far, and the count of
+/// marks. The age counts the rounds before it, so that a loop that never ends is not taken for
+/// paths that meet.
+fn push_round(id: usize, slots: Slots, age: usize, span: Span) -> Next {
     then(move |frame| {
+        frame.rounds[id].push(frame.slots[age] + 1);
         for (slot, layout) in &slots {
             let word = frame.keep(layout, frame.slots[*slot], span)?;
             frame.rounds[id].push(word);
@@ -104,14 +145,17 @@ fn push_round(id: usize, slots: Slots, span: Span) -> Next {
     })
 }
 
-fn pop_round(frame: &mut Frame, id: usize, slots: &Slots) -> bool {
-    let rounds = &mut frame.rounds[id];
-    let Some(count) = rounds.pop() else { return false };
-    frame.marks.clear();
-    let marks = rounds.drain(rounds.len() - count as usize..);
-    frame.marks.extend(marks.map(|mark| MarkId(mark as u32)));
-    for ((slot, _), value) in slots.iter().zip(rounds.drain(rounds.len() - slots.len()..)) {
-        frame.slots[*slot] = value;
+/// Where it starts.
+fn last_round(rounds: &[Word], slots: &Slots) -> Option<usize> {
+    rounds.last().map(|&marks| rounds.len() - marks as usize - slots.len() - 2)
+}
+
+fn pop_round(frame: &mut Frame, id: usize, start: usize, slots: &Slots, age: usize) {
+    frame.rounds[id].pop();
+    let mut round = frame.rounds[id].drain(start..);
+    for (slot, value) in [age].into_iter().chain(slots.iter().map(|it| it.0)).zip(&mut round) {
+        frame.slots[slot] = value;
     }
-    true
+    frame.marks.clear();
+    frame.marks.extend(round.map(|mark| MarkId(mark as u32)));
 }

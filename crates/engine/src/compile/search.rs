@@ -3,6 +3,7 @@
 use reqwright_model::{Span, VarId};
 use smallvec::SmallVec;
 
+use super::stmt::{Block, either};
 use super::{Cause, Code, Compiler, Frame, Halt, Next, Scope, then};
 use crate::plan::{self, Bounds, Constraint, Goal, Move, UNBOUNDED};
 use crate::term::Term;
@@ -47,8 +48,7 @@ impl<'a> Compiler<'a> {
         scope: &Scope,
         mut rest: impl FnMut(&mut Compiler<'a>, &Scope) -> Next,
     ) -> Next {
-        let plan = plan::plan(self.terms, variables, conjuncts);
-        self.moves(&plan.moves, scope, &mut rest)
+        self.moves(&plan::moves(self.terms, variables, conjuncts), scope, &mut rest)
     }
 
     pub(super) fn target(&mut self, variable: &Term, scope: &Scope, rest: Rest<'_, 'a>) -> Target {
@@ -86,6 +86,11 @@ impl<'a> Compiler<'a> {
                 let next = onward(self, scope);
                 then(move |frame| if test.eval(frame)? != 0 { next(frame) } else { Ok(()) })
             }
+            Move::Assign { variable, value, .. } if first.is_sure() => {
+                let value = self.value(value, scope);
+                let target = self.target(variable, scope, &mut onward);
+                then(move |frame| value.eval(frame).and_then(|value| target.run(frame, value)))
+            }
             Move::Assign { variable, value, earlier } => {
                 let (value, reachable) = (self.value(value, scope), self.reachable(earlier, scope));
                 let target = self.target(variable, scope, &mut onward);
@@ -99,6 +104,23 @@ impl<'a> Compiler<'a> {
             Move::Range { variable, bounds } => self.with_prelude(scope, |compiler| {
                 compiler.range(variable, bounds, scope, &mut onward)
             }),
+            Move::Fork { condition, variables, sides } => {
+                let (mut slots, mut joined) = (Vec::new(), scope.clone());
+                for variable in variables {
+                    let slot;
+                    (slot, joined) = self.declare(&joined, variable.id());
+                    slots.push(slot);
+                }
+                let next = onward(self, &joined);
+                let mut join = |compiler: &mut Compiler<'a>, scope: &Scope| {
+                    let values = variables.iter().map(|variable| compiler.value(variable, scope));
+                    let mut block = Block::default();
+                    block.assignments.extend(slots.iter().copied().zip(values));
+                    block.before(next.clone(), false)
+                };
+                let sides = sides.each_ref().map(|side| self.moves(side, scope, &mut join));
+                either(self.value(condition, scope), sides)
+            }
             Move::Probe(goal) => {
                 let ignore = |_: &mut Compiler, _: &Scope| then(|_| Ok(()));
                 let probe = self.search(&goal.variables, goal.conjuncts.clone(), scope, ignore);

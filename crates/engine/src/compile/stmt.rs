@@ -3,13 +3,15 @@
 
 use std::collections::BTreeSet;
 
-use reqwright_model::{Expr, MarkId, MarkKind, Model, Stmt, StmtKind, VarId};
+use reqwright_model::{Expr, MarkId, MarkKind, Model, Span, Stmt, StmtKind, VarId};
 
 use smallvec::SmallVec;
 
 use super::{Cause, Code, Compiler, Frame, Halt, Next, Place, Places, Scope, then};
+use crate::plan::{self, Move};
 use crate::term::Term;
 
+pub(super) const BROKEN_ASSERTION: &str = "the condition does not hold here";
 const UNSATISFIED: &str = "nothing satisfies this";
 
 /// What a statement is compiled for.
@@ -22,15 +24,21 @@ pub(super) struct Setting<'s> {
     pub seen: &'s [(VarId, Term)],
 }
 
+pub(super) type Marks = SmallVec<[MarkId; 4]>;
+
 /// Marks and assignments that follow each other, which run as one closure.
 #[derive(Default)]
 pub(super) struct Block {
-    marks: SmallVec<[MarkId; 4]>,
+    pub marks: Marks,
     pub assignments: Vec<(usize, Code)>,
     violation: Option<MarkId>,
 }
 
 impl Block {
+    pub fn has_violation(&self) -> bool {
+        self.violation.is_some()
+    }
+
     pub fn before(self, next: Next, marked: bool) -> Next {
         if self.marks.is_empty() && self.assignments.is_empty() {
             return next;
@@ -81,6 +89,13 @@ impl Block {
 
 pub(super) fn either(condition: Code, [yes, no]: [Next; 2]) -> Next {
     then(move |frame| if condition.eval(frame)? != 0 { yes(frame) } else { no(frame) })
+}
+
+pub(super) fn each_of(arms: Vec<Next>, span: Span) -> Next {
+    then(move |frame| {
+        frame.charge(arms.len() as u64, span)?;
+        arms.iter().try_for_each(|arm| frame.branch(arm.as_ref()))
+    })
 }
 
 /// Whether every path through a statement starts by passing a mark that implies `outer`.
@@ -257,23 +272,16 @@ impl Compiler<'_> {
                 let arm = |alternative| {
                     self.arm(setting, &[alternative], &writes, scope, to, next.clone())
                 };
-                let (arms, span): (Vec<_>, _) =
-                    (alternatives.iter().map(arm).collect(), statement.span);
-                then(move |frame| {
-                    frame.charge(arms.len() as u64, span)?;
-                    arms.iter().try_for_each(|arm| frame.branch(arm.as_ref()))
-                })
+                each_of(alternatives.iter().map(arm).collect(), statement.span)
             }
-            StmtKind::Any { variables, condition, body } => {
-                let variables = self.terms.declare(setting.model, variables);
-                let conjuncts = self.choice_conjuncts(setting, condition, body);
-                self.search(&variables, conjuncts, scope, |compiler, scope| {
+            StmtKind::Any { .. } | StmtKind::Required(_) => {
+                self.choice(setting, statement, scope, &mut |compiler, body, scope, _| {
                     compiler.statement(setting, body, scope, to, next.clone())
                 })
             }
             StmtKind::Assert { condition, body } => {
                 let next = self.statement(setting, body, scope, to, next);
-                self.assertion(setting, condition, "the condition does not hold here", scope, next)
+                self.assertion(setting, condition, BROKEN_ASSERTION, scope, next)
             }
             StmtKind::Local { variables, body } => {
                 let (scope, declare) = self.unset(variables, body, scope);
@@ -287,38 +295,47 @@ impl Compiler<'_> {
             | StmtKind::Assign(..)
             | StmtKind::Parallel(_)
             | StmtKind::Marked(..) => self.statement(setting, statement, scope, to, next),
-            StmtKind::Required(choice) => self.required(setting, choice, scope, to, next),
             StmtKind::Interaction(_) | StmtKind::Break | StmtKind::Return => {
                 unreachable!("a body that interacts is interpreted, and not compiled whole")
             }
         }
     }
 
-    /// A choice that must have a value.
-    fn required(
+    /// An `Any`, which may be required. `rest` compiles its body, and is told whether that may run
+    /// for several values.
+    pub(super) fn choice(
         &mut self,
         setting: Setting,
-        choice: &Stmt,
+        statement: &Stmt,
         scope: &Scope,
-        to: &Places,
-        next: Next,
+        rest: &mut dyn FnMut(&mut Self, &Stmt, &Scope, bool) -> Next,
     ) -> Next {
+        let (choice, is_required) = match &statement.kind {
+            StmtKind::Required(choice) => (&**choice, true),
+            _ => (statement, false),
+        };
         let StmtKind::Any { variables, condition, body } = &choice.kind else {
             unreachable!("only a choice is required")
         };
         let mut seen = self.seen_equations(setting, body);
-        seen.retain(|equation| variables.iter().any(|&id| equation.reads(id)));
-        let (is_narrowed, found, span) = (!seen.is_empty(), self.slot(), condition.span);
+        seen.retain(|equation| !is_required || variables.iter().any(|&id| equation.reads(id)));
+        let (may_lack, found, span) =
+            (!is_required || !seen.is_empty(), self.slot(), condition.span);
         let conjuncts = [self.terms.lower(setting.model, condition).conjuncts(), seen].concat();
-        let variables = self.terms.declare(setting.model, variables);
-        let search = self.search(&variables, conjuncts, scope, |compiler, scope| {
-            let body = compiler.statement(setting, body, scope, to, next.clone());
+        let moves =
+            plan::moves(self.terms, &self.terms.declare(setting.model, variables), conjuncts);
+        let is_unchecked = may_lack || moves.iter().all(Move::is_sure);
+        let search = self.moves(&moves, scope, &mut |compiler, scope| {
+            let body = rest(compiler, body, scope, plan::fans_out(&moves));
+            if is_unchecked {
+                return body;
+            }
             then(move |frame| {
                 frame.slots[found] = 1;
                 body(frame)
             })
         });
-        if is_narrowed {
+        if is_unchecked {
             return search;
         }
         then(move |frame| {

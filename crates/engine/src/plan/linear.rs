@@ -102,6 +102,20 @@ impl Planner<'_> {
         })
     }
 
+    /// Takes the variables out of a comparison in which they cancel, as in `x == x + 1`, and says
+    /// whether there was one.
+    pub(super) fn cancel_one(&mut self) -> bool {
+        let cancelled = self.conjuncts.iter().enumerate().find_map(|(at, conjunct)| {
+            let mut variables = Vec::new();
+            let constraints = self.constraints(conjunct, &mut variables)?;
+            let zero = |variable: &Term| (variable.id(), self.terms.int(0, variable.span));
+            let zeros: Vec<_> = variables.iter().map(zero).collect();
+            let cancels = constraints.iter().all(|it| it.unknown.is_empty());
+            cancels.then(|| (at, self.terms.substitute(conjunct, &zeros)))
+        });
+        cancelled.map(|(at, conjunct)| self.conjuncts[at] = conjunct).is_some()
+    }
+
     pub(super) fn is_linear(&self, term: &Term) -> bool {
         let mut sum = Constraint { unknown: Vec::new(), known: Vec::new(), constant: 0 };
         term.layout.is_int() && self.add(&mut sum, 1, term, &mut Vec::new()).is_some()

@@ -12,26 +12,24 @@
 //! conjuncts, and then a [`Move::Probe`] samples what it skips.
 
 mod cases;
+mod entries;
+mod fork;
 mod length;
 mod linear;
 mod parts;
 mod source;
 
+use std::cell::Cell;
+
 use reqwright_model::{Binder, Op, VarId};
 
 pub use linear::{Bounds, Constraint, UNBOUNDED, propagate};
-use source::Source;
+use source::{Source, WORTH_A_CLOSER_LOOK};
 
 use crate::term::{Form, HUGE, Term, Terms};
 
 /// Above this many candidates, it pays to bind a value part by part.
 const WORTH_SPLITTING: f64 = 16.0;
-
-pub struct Plan {
-    pub moves: Vec<Move>,
-    /// A guess at the number of solutions, which is huge only if some one move is.
-    pub size: f64,
-}
 
 pub enum Move {
     Test {
@@ -51,6 +49,13 @@ pub enum Move {
         variable: Term,
         bounds: Bounds,
     },
+    /// Goes on by the first side if the condition holds, and else by the second. Each binds the
+    /// variables.
+    Fork {
+        condition: Term,
+        variables: Vec<Term>,
+        sides: [Vec<Move>; 2],
+    },
     /// Tries a few values on the goal, only to see whether it is undefined.
     Probe(Goal),
 }
@@ -59,6 +64,11 @@ impl Move {
     /// An assignment that overtakes nothing.
     pub fn assign((variable, value): (Term, Term)) -> Move {
         Move::Assign { variable, value, earlier: Goal::default() }
+    }
+
+    /// Whether it always goes on, unless it is undefined.
+    pub fn is_sure(&self) -> bool {
+        matches!(self, Move::Assign { earlier, .. } if earlier.conjuncts.is_empty())
     }
 }
 
@@ -69,7 +79,30 @@ pub struct Goal {
     pub conjuncts: Vec<Term>,
 }
 
-pub fn plan(terms: &Terms, variables: &[Term], conjuncts: Vec<Term>) -> Plan {
+pub fn moves(terms: &Terms, variables: &[Term], conjuncts: Vec<Term>) -> Vec<Move> {
+    plan(terms, variables, conjuncts, &Cell::new(fork::MAX_FORKS)).0
+}
+
+/// A guess at the number of solutions, which is huge only if some one move is.
+pub fn size(terms: &Terms, variables: &[Term], conjuncts: Vec<Term>) -> f64 {
+    plan(terms, variables, conjuncts, &Cell::new(0)).1
+}
+
+/// Whether there may be several solutions.
+pub fn fans_out(moves: &[Move]) -> bool {
+    moves.iter().any(|step| match step {
+        Move::Each { .. } | Move::Range { .. } => true,
+        Move::Fork { sides, .. } => sides.iter().any(|side| fans_out(side)),
+        Move::Test { .. } | Move::Assign { .. } | Move::Probe(_) => false,
+    })
+}
+
+fn plan(
+    terms: &Terms,
+    variables: &[Term],
+    conjuncts: Vec<Term>,
+    forks: &Cell<usize>,
+) -> (Vec<Move>, f64) {
     let unbound = variables.to_vec();
     let mut planner = Planner {
         terms,
@@ -78,6 +111,7 @@ pub fn plan(terms: &Terms, variables: &[Term], conjuncts: Vec<Term>) -> Plan {
         moves: Vec::new(),
         assemblies: Vec::new(),
         probed: false,
+        forks,
     };
     let (mut product, mut largest) = (1.0, 1.0_f64);
     while !planner.conjuncts.is_empty() || !planner.unbound.is_empty() {
@@ -88,7 +122,7 @@ pub fn plan(terms: &Terms, variables: &[Term], conjuncts: Vec<Term>) -> Plan {
         (product, largest) = (product * size, largest.max(size));
     }
     planner.moves.extend(planner.assemblies.into_iter().rev());
-    Plan { moves: planner.moves, size: if largest > HUGE { product } else { product.min(HUGE) } }
+    (planner.moves, if largest > HUGE { product } else { product.min(HUGE) })
 }
 
 struct Planner<'t> {
@@ -101,6 +135,8 @@ struct Planner<'t> {
     assemblies: Vec<Move>,
     /// Whether the present barrier has been probed.
     probed: bool,
+    /// How many more forks the whole plan may have.
+    forks: &'t Cell<usize>,
 }
 
 impl Planner<'_> {
@@ -245,13 +281,18 @@ impl Planner<'_> {
         {
             return 1.0;
         }
-        if best.size > HUGE && window < self.conjuncts.len() {
-            let later = self.best_source(self.conjuncts.len());
-            if later.size < best.size {
-                best = later;
-                if !std::mem::replace(&mut self.probed, true) {
-                    self.moves.push(Move::Probe(self.goal(&self.conjuncts[..window])));
-                }
+        let later = (best.size > HUGE && window < self.conjuncts.len())
+            .then(|| self.best_source(self.conjuncts.len()))
+            .filter(|later| later.size < best.size);
+        if later.as_ref().unwrap_or(&best).size > WORTH_A_CLOSER_LOOK
+            && (self.read_entries() || self.cancel_one() || self.fork())
+        {
+            return 1.0;
+        }
+        if let Some(later) = later {
+            best = later;
+            if !std::mem::replace(&mut self.probed, true) {
+                self.moves.push(Move::Probe(self.goal(&self.conjuncts[..window])));
             }
         }
         let size = best.size;

@@ -6,7 +6,7 @@ use super::{Bounds, Planner};
 use crate::term::{Form, HUGE, Term};
 
 /// Above this many candidates, it pays to look inside disjunctions and existentials for fewer.
-const WORTH_A_CLOSER_LOOK: f64 = 1_000.0;
+pub(super) const WORTH_A_CLOSER_LOOK: f64 = 1_000.0;
 
 pub(super) enum Source {
     Equation {

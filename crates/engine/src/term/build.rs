@@ -1,9 +1,10 @@
 //! Makes terms, simplifying as it goes. No simplification hides an undefined part that
 //! evaluation in source order would reach.
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::{Arc, Mutex};
 
+use reqwright_model::syntax::Fault;
 use reqwright_model::{Binder, Op, Span, VarId};
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
@@ -21,6 +22,8 @@ pub struct Terms {
     pub known: FxHashMap<VarId, Term>,
     /// Values worth trying when there are too many to try all.
     pub landmarks: Arc<crate::compile::Landmarks>,
+    /// What to say of the lookup at each place when it finds nothing, in the model's own words.
+    pub(super) lookups: Mutex<FxHashMap<Span, Fault>>,
     pub(super) next_variable: AtomicU32,
 }
 
@@ -55,7 +58,7 @@ impl Terms {
     }
 
     /// The term, or its value if it has one that depends on nothing.
-    fn folded(&self, form: Form, layout: Layout, span: Span) -> Term {
+    pub(super) fn folded(&self, form: Form, layout: Layout, span: Span) -> Term {
         let mut term = self.node(form, layout, span);
         if !term.free.is_empty() || term.unfoldable || term.is_symbolic() {
             return term;
@@ -214,7 +217,7 @@ impl Terms {
         let again = |inner: &Term| self.substitute(inner, &values);
         match &term.form {
             _ if values.is_empty() => term.clone(),
-            Form::Const(_) | Form::Var(_) => values[0].1.clone(),
+            Form::Const(_) | Form::Var(_) | Form::Fault(_) => values[0].1.clone(),
             Form::Op(op, operands) => {
                 self.op(*op, operands.iter().map(again).collect(), term.layout.clone(), term.span)
             }
@@ -229,6 +232,19 @@ impl Terms {
                 self.let_in(variable.clone(), again(value), again(body))
             }
         }
+    }
+
+    /// Replaces the outermost parts, outside binders, for which `with` gives something, if any.
+    pub fn rewritten(&self, term: &Term, with: &impl Fn(&Term) -> Option<Term>) -> Option<Term> {
+        with(term).or_else(|| {
+            let (op, operands) = term.as_op()?;
+            let new: Vec<_> = operands.iter().map(|part| self.rewritten(part, with)).collect();
+            new.iter().any(Option::is_some).then(|| {
+                let parts = new.into_iter().zip(operands);
+                let parts = parts.map(|(new, old)| new.unwrap_or_else(|| old.clone()));
+                self.op(op, parts.collect(), term.layout.clone(), term.span)
+            })
+        })
     }
 
     pub fn predicate(&self, op: Op, left: &Term, right: &Term) -> Term {
@@ -337,7 +353,7 @@ fn is_partial(form: &Form) -> bool {
         Form::Op(Size, operands) => operands[0].layout.is_set(),
         Form::Op(Modulo | Min | Max | IntersectionOfAll | Apply | JoinAll, _) => true,
         Form::Op(First | Last | Front | Tail | Reverse | Concat | Flatten | Take | Drop, _) => true,
-        Form::Bind(Binder::Let, _) => true,
+        Form::Bind(Binder::Let, _) | Form::Fault(_) => true,
         _ => false,
     }
 }

@@ -1,12 +1,13 @@
 //! From the model's expressions to terms.
 
-use std::sync::Arc;
 use std::sync::atomic::AtomicU32;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use reqwright_model::syntax::Fault;
 use reqwright_model::{Expr, ExprKind, Model, Op, Span, Type, VarId};
 use rustc_hash::FxHashMap;
 
-use super::{Binding, Term, Terms};
+use super::{Binding, Form, Term, Terms};
 
 use crate::value::{BOXED, Heap, Layout, Store, Word};
 
@@ -18,6 +19,7 @@ impl Terms {
             store,
             sizes,
             known: FxHashMap::default(),
+            lookups: Mutex::default(),
             next_variable: AtomicU32::new(model.variables.len() as u32),
         }
     }
@@ -50,9 +52,18 @@ impl Terms {
         self.constant(value, layout, span)
     }
 
+    pub fn lookups(&self) -> MutexGuard<'_, FxHashMap<Span, Fault>> {
+        self.lookups.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
     pub fn lower(&self, model: &Model, expr: &Expr) -> Term {
         let (layout, span) = (self.layout(&expr.ty), expr.span);
         let lower = |inner: &Expr| self.lower(model, inner);
+        match Fault::of(model, expr) {
+            Some(fault) if expr.as_op().is_some() => _ = self.lookups().insert(span, fault),
+            Some(fault) => return self.folded(Form::Fault(fault.words()), layout, span),
+            None => {}
+        }
         match &expr.kind {
             ExprKind::Literal(value) => {
                 let word = Heap::new(self.store.clone()).pack(&layout, value);

@@ -45,6 +45,8 @@ pub enum Form {
     Const(Word),
     Var(VarId),
     Op(Op, Vec<Term>),
+    /// It has no value, for this reason.
+    Fault(&'static str),
     IsFunction(Term),
     IsSequence(Term),
     Bind(Binder, Binding),
@@ -74,7 +76,7 @@ impl Deref for Term {
 impl Form {
     pub fn children(&self) -> Vec<&Term> {
         match self {
-            Form::Const(_) | Form::Var(_) => Vec::new(),
+            Form::Const(_) | Form::Var(_) | Form::Fault(_) => Vec::new(),
             Form::Op(_, operands) => operands.iter().collect(),
             Form::IsFunction(relation) | Form::IsSequence(relation) => vec![relation],
             Form::Bind(_, binding) => vec![&binding.condition, &binding.body],

@@ -41,7 +41,7 @@ impl Terms {
             }
             Form::Op(op, operands) => of_operator(&self.store, *op, operands),
             Form::Bind(Binder::Collect, binding) => {
-                plan::plan(self, &binding.variables, binding.condition.conjuncts()).size
+                plan::size(self, &binding.variables, binding.condition.conjuncts())
             }
             Form::Let { body, .. } => body.size,
             _ => TYPICAL.min(possible / 2.0),

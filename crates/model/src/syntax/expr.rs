@@ -59,11 +59,14 @@ pub enum ExprKind {
     Call(Name, Vec<Expr>),
     /// `Reading.Failed` or `Reading.Level(5)`. Here and in a `Call`, the fields are in their order.
     Member(Box<Member>, Vec<Expr>),
-    /// Whether the value is this member, with any payload.
+    /// Whether the value is this member, with any payload. The count is of the fields that the
+    /// pattern lists, if it has brackets.
     ///
     /// A pattern becomes a conjunction of these, of [`Builtin::Equal`] and of [`Builtin::In`], over
     /// `Payload`s and `Field`s of the value. The names that it binds are `Let`s of the same.
-    Is(Box<Expr>, Box<Member>),
+    Is(Box<Expr>, Box<Member>, Option<usize>),
+    /// The value, which a pattern takes apart as a tuple of so many.
+    Tupled(Box<Expr>, usize),
     /// The field at `index` of a member for which the pattern lists `count`. It is defined for any
     /// member.
     Payload {

@@ -8,10 +8,12 @@
 
 mod builtin;
 mod expr;
+mod fault;
 mod stmt;
 
 pub use builtin::Builtin;
 pub use expr::*;
+pub use fault::Fault;
 pub use stmt::*;
 
 use crate::{Span, Spelling};

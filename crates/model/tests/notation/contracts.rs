@@ -31,6 +31,18 @@ fn any_refusal_that_applies_is_right() {
 }
 
 #[test]
+fn a_refusal_counts_once_however_many_rows_give_it() {
+    for (second, transitions) in [("A", 1), ("B", 2)] {
+        let model = crate::model(&format!(
+            "operation f() {{ fails A when true; fails {second} when true }}"
+        ));
+        let machine = reqwright_engine::Machine::new(&model, &Default::default());
+        let found = reqwright_engine::explore(&machine, &Default::default(), &mut |_| {});
+        assert_eq!(found.transitions, transitions);
+    }
+}
+
+#[test]
 fn only_the_variables_that_are_named_change() {
     assert_steps(
         STATE,
@@ -105,6 +117,72 @@ fn only_the_entries_and_fields_that_are_named_change() {
                 "operation f() -> 3..3 { ensures m[result] == 0 }",
                 &["f(); 3; m = {1: 10, 2: 20, 3: 0}"],
             ),
+        ],
+    );
+}
+
+#[test]
+fn a_postcondition_may_be_piecewise() {
+    let cases = "(n == 0 implies result == 1) and (n > 0 implies result == b + n)";
+    assert_steps(
+        STATE,
+        &[
+            (
+                &format!("operation f(n: 0..1) -> Int {{ ensures {cases} }}"),
+                &["f(0); 1", "f(1); 6"],
+            ),
+            (
+                "operation f(k: 2..3) -> Int {
+                    ensures k in m and m[k] > 0 implies result == m[k]
+                    ensures k not in m implies result > 0 and result < 3
+                }",
+                &["f(2); 20", "f(3); 1", "f(3); 2"],
+            ),
+            (
+                "event e(k: 1..2) {
+                    ensures if old(m[k]) > 10 { m[k] == 0 and b == 1 } else { m[k] == b and b == 2 }
+                }",
+                &["e(1); b = 2; m = {1: 2, 2: 20}", "e(2); b = 1; m = {1: 10, 2: 0}"],
+            ),
+            (
+                "operation f() -> Int {
+                    ensures match m.get(a + 1) { Some(let n) => result == n, None => result == 0 }
+                }",
+                &["f(); 10"],
+            ),
+            ("operation f() -> Int { ensures m[3] > 0 implies result == 1 }", &["fault"]),
+            (
+                "operation f() -> Int { ensures (a == 0 implies result == 1) and (a < 1 implies result == 2) }",
+                &["fault"],
+            ),
+        ],
+    );
+    let open =
+        crate::steps(&format!("operation f(n: -1..-1) -> Int {{ ensures {cases} }}\n{STATE}"));
+    assert!(open.len() > 3 && open.contains(&"incomplete".to_owned()), "{open:?}");
+}
+
+#[test]
+fn an_entry_may_be_given_by_another() {
+    assert_steps(
+        STATE,
+        &[
+            ("event e(k: 1..1) { ensures m[k] == m[k + 1] + 1 }", &["e(1); m = {1: 21, 2: 20}"]),
+            (
+                "event e(j: 1..2, k: 1..2) { requires j != k; ensures m[j] == m[k] + b }",
+                &["e(1, 2); m = {1: 25, 2: 20}", "e(2, 1); m = {1: 10, 2: 15}"],
+            ),
+            (
+                "event e(j: 1..1, k: 2..2) { ensures m[j] == m[k] + 1 and m[k] == 3 }",
+                &["e(1, 2); m = {1: 4, 2: 3}"],
+            ),
+            (
+                "event e(j: 1..1, k: 2..2) { ensures points[k].x == 0 and points[k].y == points[j].y + 1 }",
+                &["e(1, 2); points = {1: Point { x: 0, y: 7 }, 2: Point { x: 0, y: 8 }}"],
+            ),
+            ("event e(j: 1..1, k: 1..1) { ensures m[j] == m[k] + 1 }", &["fault"]),
+            ("event e(j: 1..1, k: 3..3) { ensures m[j] == m[k] + 1 }", &["fault"]),
+            ("event e(k: 4..4) { ensures m[k] == 1 }", &["fault"]),
         ],
     );
 }

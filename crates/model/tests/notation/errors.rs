@@ -101,6 +101,18 @@ fn what_cannot_be_tested_gets_a_warning() {
 }
 
 #[test]
+fn a_pattern_has_as_many_parts_as_its_value() {
+    assert_reports(&[
+        ("enum E { X(Int), Y }\nvar e = Y\nquery q() = e is X(let a, let b)", "operand-count X"),
+        ("enum E { X(Int, Int), Y }\nvar e = Y\nquery q() = e is X(_)", "operand-count X"),
+        ("event e() { let (a, b) = (1, 2, 3) }", "operand-count (a, b)"),
+        ("event e() { let (a, b, c) = (1, 2) }", "operand-count (a, b, c)"),
+        ("query q() = {a for (a, b) in {(1, 2, 3)}}", "operand-count (a, b)"),
+        ("var t = (1, 2, 3)\nquery q() = t is (1, _)", "operand-count (1, _)"),
+    ]);
+}
+
+#[test]
 fn growth_is_bounded() {
     let lines =
         |count, line: fn(usize) -> String| (1..count).map(line).collect::<Vec<_>>().join("\n");

@@ -22,10 +22,11 @@ fn the_scheduler_has_the_states_and_steps_of_its_machine() {
     let file = sources.add("S.mch", include_str!("../../../../examples/scheduler/Scheduler.mch"));
     let machine = check(&reqwright_reader_b::read(&sources, file, &Default::default()).0).model;
     let [ours, theirs] =
-        [model(include_str!("models/scheduler.req")), machine.unwrap()].map(|model| {
-            let found = explored(&model, u64::MAX);
-            (found.states, found.transitions, found.findings.len(), found.limits.len())
-        });
+        [model(include_str!("../../../../examples/scheduler/scheduler.req")), machine.unwrap()]
+            .map(|model| {
+                let found = explored(&model, u64::MAX);
+                (found.states, found.transitions, found.findings.len(), found.limits.len())
+            });
     assert_eq!(ours, theirs);
 }
 

@@ -3,8 +3,10 @@
 mod contracts;
 mod errors;
 mod examples;
+mod faults;
 mod marks;
 mod statements;
+mod timers;
 mod values;
 
 use reqwright_engine::{Machine, STACK_BYTES};

@@ -12,7 +12,7 @@ use crate::ast::{self, ExprKind as Written};
 pub fn root(value: &Expr) -> Option<&str> {
     match &value.kind {
         ExprKind::Name(name) => Some(name),
-        ExprKind::Field(of, _) => root(of),
+        ExprKind::Field(of, _) | ExprKind::Tupled(of, _) => root(of),
         _ => None,
     }
 }
@@ -121,6 +121,7 @@ impl Lowerer<'_> {
                 self.bind(Name { text: name.clone(), span }, value, in_step, parts);
             }
             Written::Tuple(inner) => {
+                let value = Expr { kind: ExprKind::Tupled(value.into(), inner.len()), span };
                 for (index, part) in inner.iter().enumerate() {
                     self.add_pattern(field(value.clone(), index, part.span), part, in_step, parts);
                 }
@@ -139,8 +140,9 @@ impl Lowerer<'_> {
             }
             _ => {
                 let Some((member, inner)) = self.member(pattern) else { return };
+                let count = inner.map(<[_]>::len);
                 let (member, inner) = (Box::new(member), inner.unwrap_or_default());
-                let kind = ExprKind::Is(value.clone().into(), member.clone());
+                let kind = ExprKind::Is(value.clone().into(), member.clone(), count);
                 parts.push(Part::Test(Expr { kind, span }));
                 for (index, part) in inner.iter().enumerate() {
                     let (value, member) = (value.clone().into(), member.clone());

@@ -47,7 +47,8 @@ pub fn expr(value: &Expr) -> String {
         ExprKind::Field(of, name) => format!("{}.{}", expr(of), name.text),
         ExprKind::AtCall(value) => format!("AtCall({})", expr(value)),
         ExprKind::Member(name, fields) => format!("Member({})({})", member(name), list(fields)),
-        ExprKind::Is(value, name) => format!("Is({}, {})", expr(value), member(name)),
+        ExprKind::Tupled(value, _) => expr(value),
+        ExprKind::Is(value, name, _) => format!("Is({}, {})", expr(value), member(name)),
         ExprKind::Payload { value, member: name, index, count } => {
             format!("{}.{}[{index} of {count}]", expr(value), member(name))
         }

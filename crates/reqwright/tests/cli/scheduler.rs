@@ -130,6 +130,32 @@ seeded! {
 }
 
 #[test]
+fn both_notations_give_the_same_counts_and_verdicts() {
+    let correct = example("scheduler.py");
+    let faults: [(&str, &str, &[&str]); 4] = [
+        ("raise MemoryFull", "pass", &["REQ5"]),
+        ("self._terminated.add(pid)", "pass", &["REQ7"]),
+        ("raise NoActiveProcess(pid)", "return", &["REQ19"]),
+        ("waiting=self._having(State.WAITING)", "waiting=set()", &["REQ20"]),
+    ];
+    let faulty = faults.map(|(old, new, failed)| (edited(&correct, old, new), failed));
+    for (python, failed) in [(correct, &[][..])].into_iter().chain(faulty) {
+        let [b, req] = ["Scheduler.mch", "scheduler.req"].map(|file| {
+            let folder = Folder::with(&[(file, &example(file)), ("s.py", &python)]);
+            let line = format!("test {file} --against python:s.py:Scheduler");
+            let ran = folder.json(&line).exits(i32::from(!failed.is_empty()));
+            assert_eq!(ran.with_status("failed"), failed, "{file}");
+            let counts =
+                ["states", "transitions"].map(|it| ran.json["exploration"][it].as_u64().unwrap());
+            let standings =
+                ["id", "text", "status"].map(|it| texts(ran.list("requirements"), it).join("\n"));
+            (counts, standings)
+        });
+        assert_eq!(b, req, "{failed:?}");
+    }
+}
+
+#[test]
 fn a_requirement_behind_a_fault_does_not_pass() {
     let python = edited(&example("scheduler.py"), "self._states[pid] = State.CREATED", "pass");
     let ran = test_scheduler(&python, "").exits(1);

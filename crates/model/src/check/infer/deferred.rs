@@ -9,8 +9,8 @@ use super::mismatch::Typed;
 use super::signature::Signature;
 use super::unify::{Term, Ty};
 use super::widening::Operand;
-use crate::Diagnostic;
 use crate::syntax::{Builtin, Expr, Name};
+use crate::{Diagnostic, Span};
 
 pub enum Question<'a> {
     Overload {
@@ -20,6 +20,10 @@ pub enum Question<'a> {
     Field {
         record: Typed,
         field: &'a Name,
+    },
+    Tuple {
+        value: Typed,
+        count: usize,
     },
     Builtin {
         builtin: Builtin,
@@ -118,6 +122,9 @@ impl<'a> Inference<'a, '_> {
                 self.overload(&deferred, signatures, operands, take_first)
             }
             Question::Field { record, field } => self.field(*record, field),
+            Question::Tuple { value, count } => {
+                self.taken_as_tuple(*value, *count, deferred.expr.span)
+            }
             Question::Builtin { builtin, operands } => {
                 self.builtin_type(*builtin, operands, deferred.expr.span)
             }
@@ -179,6 +186,21 @@ impl<'a> Inference<'a, '_> {
         let best = ranked.min_by_key(|&(_, fit)| std::cmp::Reverse(fit));
         let result = best.and_then(|(&best, _)| self.apply(deferred.expr, best, operands));
         result.into()
+    }
+
+    fn taken_as_tuple(&mut self, value: Typed, count: usize, pattern: Span) -> Answer {
+        let parts = match self.facts.types.term(value.ty) {
+            Term::Unknown => return Answer::WaitFor(self.facts.types.unknowns([value.ty])),
+            Term::Record(fields) if fields.iter().any(|field| field.0 == "0") => fields.len(),
+            _ => return self.not_a("a tuple", value).into(),
+        };
+        if parts == count {
+            return Answer::Type(value.ty);
+        }
+        let message = format!("the tuple has {parts} parts, not {count}");
+        let error = Diagnostic::error("operand-count", pattern, message);
+        self.report.add(error.with_hint("write `_` for a part that is not needed"));
+        Answer::Failed
     }
 
     pub(super) fn field(&mut self, record: Typed, field: &Name) -> Answer {

@@ -97,8 +97,15 @@ impl<'a> Inference<'a, '_> {
                 let Name { text, span } = &member.name;
                 self.member(expr, member.of.as_ref(), text, *span, fields, hint)
             }
-            ExprKind::Is(value, member) => {
-                self.fields_of_matched(expr, value, member).map(|_| Ty::BOOL)
+            ExprKind::Is(value, member, count) => {
+                let fields = self.fields_of_matched(expr, value, member)?.len();
+                let Name { text, span } = &member.name;
+                self.count(text, *span, fields, count.unwrap_or(fields), "field")
+                    .then_some(Ty::BOOL)
+            }
+            ExprKind::Tupled(value, count) => {
+                let value = self.expr(value);
+                Some(self.ask(expr, Question::Tuple { value, count: *count }))
             }
             ExprKind::Payload { value, member, index, count } => {
                 let fields = self.fields_of_matched(expr, value, member)?;

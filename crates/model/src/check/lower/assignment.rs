@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use super::{Lowering, build};
 use crate::check::target::{self, Part};
-use crate::syntax::{self, Name};
+use crate::syntax::{self, Fault, Name};
 use crate::{
     Diagnostic, Expr, ExprKind, Form, MarkKind, Op, Role, Span, Stmt, StmtKind, Type, VarId,
 };
@@ -174,9 +174,10 @@ impl<'a> Lowering<'a, '_> {
     ) -> Expr {
         let (function, key) = (self.expr(function), self.expr(key));
         if build::form(&function.ty) == Some(Form::Sequence) {
-            return self.share_both(function, build::plus(key, 1), |_, sequence, place| {
+            return self.share_both(function, build::plus(key, 1), |this, sequence, place| {
                 let is_there = build::member(place.clone(), build::domain(sequence.clone()));
-                build::provided(is_there, build::with_entry(sequence, place, value), span)
+                let changed = build::with_entry(sequence, place, value);
+                this.provided(is_there, changed, Fault::IndexOutOfRange, span)
             });
         }
         let ty = function.ty.clone();

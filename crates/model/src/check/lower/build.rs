@@ -97,19 +97,6 @@ pub fn bind(binder: Binder, variables: Vec<VarId>, condition: Expr, body: Expr) 
     }
 }
 
-pub fn undefined(ty: Type, span: Span) -> Expr {
-    bind(Binder::Let, Vec::new(), boolean(false, span), blank(ty, span))
-}
-
-/// The value, which is undefined at `span` unless the condition holds.
-pub fn provided(condition: Expr, value: Expr, span: Span) -> Expr {
-    if condition.conjuncts().is_empty() {
-        return value;
-    }
-    let fault = undefined(value.ty.clone(), span);
-    either(condition, value, fault)
-}
-
 pub fn universe(element: Type, span: Span) -> Expr {
     Expr::op(Op::Universe, Vec::new(), Type::set(element), span)
 }

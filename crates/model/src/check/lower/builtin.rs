@@ -5,7 +5,7 @@ use super::build::{
 };
 use super::{Lowering, number};
 use crate::syntax::Builtin::{self, *};
-use crate::syntax::{self, ExprKind as Syntax, Gather};
+use crate::syntax::{self, ExprKind as Syntax, Fault, Gather};
 use crate::{Binder, Expr, ExprKind, Form, Op, Span, Type};
 
 const SOME: u32 = 1;
@@ -100,7 +100,7 @@ impl<'a> Lowering<'a, '_> {
             }
             Sorted => build::listed(items(value)),
             Unwrap => {
-                let fault = build::undefined(ty, value.span);
+                let fault = self.undefined(Fault::UnwrapNone, ty, value.span);
                 self.unwrap_or(value, fault)
             }
             _ => return None,

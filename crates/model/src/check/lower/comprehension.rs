@@ -4,7 +4,7 @@ use super::builtin::{extreme, items};
 use super::inline::is_plain;
 use super::{Lowering, build};
 use crate::check::infer::Meaning;
-use crate::syntax::{self, Builtin, Clause, ExprKind as Syntax, Gather, Name};
+use crate::syntax::{self, Builtin, Clause, ExprKind as Syntax, Fault, Gather, Name};
 use crate::{Binder, Expr, ExprKind, Form, Op, Span, Type, VarId};
 
 /// What some clauses range over.
@@ -184,9 +184,10 @@ impl<'a> Lowering<'a, '_> {
                 if keys_differ {
                     return Some(entries);
                 }
-                self.share(entries, |_, map| {
+                self.share(entries, |this, map| {
                     let keys = build::len(build::domain(map.clone()));
-                    build::provided(build::equal(keys, build::len(map.clone())), map, span)
+                    let is_map = build::equal(keys, build::len(map.clone()));
+                    this.provided(is_map, map, Fault::RepeatedKey, span)
                 })
             }
         })

@@ -2,7 +2,7 @@
 
 use super::{Lowering, build, number, sets};
 use crate::check::infer::Meaning;
-use crate::syntax::{self, ExprKind as Syntax, Name, Primitive};
+use crate::syntax::{self, ExprKind as Syntax, Fault, Name, Primitive};
 use crate::{Binding, Expr, ExprKind, Op, Span, Type, Value, VarId};
 
 impl<'a> Lowering<'a, '_> {
@@ -53,7 +53,7 @@ impl<'a> Lowering<'a, '_> {
             }
             Syntax::String(text) => ExprKind::Literal(Value::String(text.clone())),
             Syntax::Now => self.now(span).kind,
-            Syntax::Undefined => build::undefined(ty.clone(), span).kind,
+            Syntax::Undefined => self.undefined(Fault::NoArm, ty.clone(), span).kind,
             Syntax::Name(_) | Syntax::Old(_) => self.meaning(expr, &[], ty)?,
             Syntax::Call(_, arguments) | Syntax::Member(_, arguments) => {
                 self.meaning(expr, arguments, ty)?
@@ -78,12 +78,12 @@ impl<'a> Lowering<'a, '_> {
             }
             Syntax::Field(record, field) => {
                 let index = self.field_index(record, field)?;
-                match (&record.kind, self.expr(record)) {
+                match self.expr(record) {
                     // The name stands for parts that are known to be defined.
-                    (Syntax::Name(_), Expr { kind: ExprKind::Record(mut parts), .. }) => {
+                    Expr { kind: ExprKind::Record(mut parts), .. } if is_name(record) => {
                         parts.swap_remove(index).kind
                     }
-                    (_, record) => ExprKind::Field(Box::new(record), index),
+                    record => ExprKind::Field(Box::new(record), index),
                 }
             }
             Syntax::Bind { binder, variables, condition, body } => {
@@ -92,7 +92,8 @@ impl<'a> Lowering<'a, '_> {
                 ExprKind::Bind(*binder, Box::new(Binding { variables, condition, body }))
             }
             Syntax::AtCall(value) => self.at_call(value).kind,
-            Syntax::Is(value, _) => match (self.facts.meaning_of.get(expr)?, self.expr(value)) {
+            Syntax::Tupled(value, _) => self.expr(value).kind,
+            Syntax::Is(value, ..) => match (self.facts.meaning_of.get(expr)?, self.expr(value)) {
                 (Meaning::Variant(index), value) => ExprKind::Op(Op::IsVariant(index), vec![value]),
                 (_, value) => {
                     let member = Expr {
@@ -173,5 +174,12 @@ impl<'a> Lowering<'a, '_> {
             let fields = build::fields(&base.ty).iter().enumerate().map(field).collect();
             build::record(fields, base.ty.clone(), base.span)
         })
+    }
+}
+
+fn is_name(expr: &syntax::Expr) -> bool {
+    match &expr.kind {
+        Syntax::Tupled(value, _) => is_name(value),
+        other => matches!(other, Syntax::Name(_)),
     }
 }

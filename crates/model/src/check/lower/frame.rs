@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::change::{Path, is_whole};
 use super::contract::Clause;
-use super::mention::{Finder, Mention};
+use super::mention::{Finder, Mention, Selector, taken_apart};
 use super::{Lowering, build};
-use crate::{Expr, ExprKind, MarkKind, Role, Span, Stmt, VarId};
+use crate::{Expr, ExprKind, Form, MarkKind, Role, Span, Stmt, VarId};
 
 #[derive(Default)]
 pub struct Frame<'m> {
@@ -19,6 +19,8 @@ pub struct Frame<'m> {
     pub conjuncts: Vec<Expr>,
     /// Entries and fields, each with its unknown.
     pub parts: Vec<(Expr, Expr)>,
+    /// The maps of which just one entry changes. Each stays a map, and has that entry.
+    simple: BTreeSet<VarId>,
 }
 
 impl Frame<'_> {
@@ -78,7 +80,7 @@ impl Lowering<'_, '_> {
             let read_back = build::equal(unknown.clone(), frame.after(place, None));
             if super::inline::is_plain(place) {
                 conjuncts.push(read_back)
-            } else {
+            } else if taken_apart(place).is_none_or(|(root, _)| !frame.simple.contains(&root)) {
                 last.push(read_back)
             }
         }
@@ -169,7 +171,12 @@ impl Lowering<'_, '_> {
     ) -> Option<Expr> {
         let (place, written) = (self.read(root, span), self.sets.get(&root).copied());
         let new = frame.after(&place, None);
-        let typing = self.typing(new.clone(), written);
+        let typing = if self.role(root) == Role::State && is_one_entry(root, &place, &paths) {
+            frame.simple.insert(root);
+            self.narrowing(new.clone(), written)
+        } else {
+            self.typing(new.clone(), written)
+        };
         let typing = frame.after(&typing, None);
         let old = (self.role(root) == Role::State).then(|| place.clone());
         if is_whole(&paths, old.as_ref(), &place.ty) {
@@ -181,4 +188,13 @@ impl Lowering<'_, '_> {
         frame.conjuncts.push(build::equal(new, value));
         Some(typing)
     }
+}
+
+/// Whether the paths all name one entry of a map, by a key that does not depend on the map.
+fn is_one_entry(root: VarId, place: &Expr, paths: &[Path]) -> bool {
+    let Some(([Selector::Entry(first)], _)) = paths.first() else { return false };
+    let is_same = |(path, _): &Path| matches!(path, [Selector::Entry(key)] if key.range.is_none() && key.value.is_same(&first.value));
+    build::form(&place.ty) == Some(Form::Function)
+        && !first.value.free_variables().contains(&root)
+        && paths.iter().all(is_same)
 }

@@ -2,7 +2,7 @@
 
 use super::{Lowering, build};
 use crate::check::MOST_DEPTH;
-use crate::syntax::{self, Declared, DefinitionKind, Name};
+use crate::syntax::{self, Declared, DefinitionKind, Fault, Name};
 use crate::{Binder, Diagnostic, Expr, ExprKind, Op, Role, Span, Type, VarId};
 
 const MOST_COPIED: usize = 1_000_000;
@@ -101,8 +101,29 @@ impl<'a> Lowering<'a, '_> {
             self.substitute(name, read);
         }
         layers.into_iter().rfold(body(self), |body, (equation, check, span)| {
-            under(equation, build::provided(check, body, span))
+            under(equation, self.provided(check, body, Fault::OutsideType, span))
         })
+    }
+
+    /// See [`Fault::of`].
+    pub(super) fn undefined(&mut self, fault: Fault, ty: Type, span: Span) -> Expr {
+        let reason = self.bound(fault.words(), Type::Bool, span).0;
+        build::bind(Binder::Let, vec![reason], build::boolean(false, span), build::blank(ty, span))
+    }
+
+    /// The value, which is undefined at `span` unless the condition holds.
+    pub(super) fn provided(
+        &mut self,
+        condition: Expr,
+        value: Expr,
+        fault: Fault,
+        span: Span,
+    ) -> Expr {
+        if condition.conjuncts().is_empty() {
+            return value;
+        }
+        let fault = self.undefined(fault, value.ty.clone(), span);
+        build::either(condition, value, fault)
     }
 
     /// Gives `body` the value in a form that it may repeat.

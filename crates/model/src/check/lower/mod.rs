@@ -22,6 +22,7 @@ mod sets;
 mod state;
 mod stmt;
 mod tidy;
+mod timers;
 
 use std::collections::{HashMap, HashSet};
 

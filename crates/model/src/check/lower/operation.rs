@@ -109,11 +109,14 @@ impl<'a> Lowering<'a, '_> {
         } else {
             self.incomplete.insert(Some(id));
             let types = self.typings(&heading.parameters);
-            let body =
+            let mut body =
                 self.marked(MarkKind::Body, operation.span, |this| match is_answered_by_test {
                     true => this.stmt(&operation.body),
                     false => this.whole_body(&operation.body, &operation.errors),
                 });
+            if operation.kind == Kind::Tick && !self.body.interacts && !self.report.failed {
+                self.order_timers(&mut body);
+            }
             let required = std::mem::take(&mut self.body.guard);
             (build::all(types.into_iter().chain([stated]).chain(required), span), body)
         };

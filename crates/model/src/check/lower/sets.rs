@@ -2,7 +2,7 @@
 
 use super::{Lowering, build};
 use crate::check::infer::Meaning;
-use crate::syntax::{self, DefinitionKind, ExprKind as Syntax, Name, Primitive};
+use crate::syntax::{self, DefinitionKind, ExprKind as Syntax, Fault, Name, Primitive};
 use crate::{Binder, Expr, ExprKind, Form, Op, RelationKind, SequenceKind, Span, Type, Union};
 
 pub const MAPS: RelationKind =
@@ -117,7 +117,7 @@ impl<'a> Lowering<'a, '_> {
         if condition.conjuncts().is_empty() {
             return value;
         }
-        let checked = build::provided(condition, read.clone(), span);
+        let checked = self.provided(condition, read.clone(), Fault::ResultOutsideType, span);
         build::bind(Binder::Let, vec![variable], build::equal(read, value), checked)
     }
 
