@@ -78,8 +78,13 @@ pub fn standings(model: &Model, survey: &Survey, run: &Run) -> Vec<Standing> {
 /// What the evidence lacks for the model as a whole, apart from effects that nothing can show.
 pub fn gap_in_whole(model: &Model, survey: &Survey, run: &Run) -> Option<Gap> {
     let judge = Judge::new(model, survey, run);
-    let is_needed =
-        |&mark: &MarkId| !model.is_probe(mark) && !matches!(judge.gap(mark), Gap::Hidden(_));
+    // Only its assignments can show that the initialisation has run.
+    let is_start = |mark: MarkId| {
+        model.is_scripted() && model[mark].is_initial() && model.state_write(mark).is_none()
+    };
+    let is_needed = |&mark: &MarkId| {
+        !is_start(mark) && !model.is_probe(mark) && !matches!(judge.gap(mark), Gap::Hidden(_))
+    };
     let marks = judge.without_bookkeeping(model.mark_ids().filter(is_needed).collect());
     match judge.weigh(marks.into_iter().map(|mark| (mark, None)).collect()) {
         Standing::Partial(gap) | Standing::Untested(gap) | Standing::Untestable(gap) => Some(gap),

@@ -4,6 +4,7 @@ mod animate;
 mod bind;
 mod blame;
 mod docs;
+mod environment;
 mod evidence;
 mod explore;
 mod generate;

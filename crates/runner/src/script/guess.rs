@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use hashbrown::HashMap;
-use reqwright_engine::Machine;
-use reqwright_model::{MarkId, MarkKind, RequirementId};
+use reqwright_engine::{Machine, Step};
+use reqwright_model::{MarkId, MarkKind, Model, RequirementId, Stmt, StmtKind, VarId};
 use reqwright_oracle::{around, has_traced};
 
 use crate::rig::{Rig, Watch};
@@ -47,6 +47,7 @@ fn guesses(rig: &mut Rig, trial: &Trial) -> Vec<Guess> {
             let tried = occasions.entry(decision).or_default();
             *tried += 1;
             if *tried > MAX_OCCASIONS
+                || read_by(model, decision).is_empty()
                 || work > MAX_REJUDGED
                 || found.iter().any(|it| it.decision == decision)
             {
@@ -64,6 +65,32 @@ fn guesses(rig: &mut Rig, trial: &Trial) -> Vec<Guess> {
     }
     rig.oracle.doubted = None;
     found
+}
+
+fn read_by(model: &Model, decision: MarkId) -> BTreeSet<VarId> {
+    let read = model.scripts().flat_map(Stmt::descendants).find_map(|part| match &part.kind {
+        StmtKind::If { condition, then: first, .. }
+        | StmtKind::While { condition, body: first, .. } => {
+            (first.mark() == Some(decision)).then(|| condition.free_variables())
+        }
+        _ => None,
+    });
+    read.unwrap_or_default()
+}
+
+/// The local variables that steps and episodes give their values, and those that are made from them.
+fn holding_answers(model: &Model) -> BTreeSet<VarId> {
+    let mut holding = BTreeSet::new();
+    for part in model.scripts().flat_map(Stmt::descendants) {
+        match &part.kind {
+            StmtKind::Interaction(_) if part.children().is_empty() => holding.extend(part.writes()),
+            StmtKind::Assign(target, value) if !value.free_variables().is_disjoint(&holding) => {
+                holding.insert(*target);
+            }
+            _ => {}
+        }
+    }
+    holding
 }
 
 impl Guess {
@@ -96,7 +123,7 @@ impl Guess {
         again.ending.is_none() || again.exchanges.len() < trial.exchanges.len()
     }
 
-    /// A decision that rests on an answer is at fault if another answer with the same outcome goes
+    /// A decision that rests on an answer is at fault if another answer with the same consequences goes
     /// right. It is not, if that goes wrong too although the outcome has worked elsewhere.
     fn likelihood(&self, rig: &mut Rig, trial: &Trial) -> i8 {
         let (machine, exchange) = (rig.machine, &trial.exchanges[self.at]);
@@ -107,16 +134,18 @@ impl Guess {
             return 2;
         };
         let answers = rig.oracle.allowed_from(&way.from, &exchange.call);
-        let is_other = |mark: &MarkId| {
-            *mark != self.outcome && machine.model.first_outcome(*mark) == Some(self.decision)
-        };
         let is_answer = !exchange.is_by_test && !exchange.results.is_empty();
-        if !is_answer || !answers.iter().any(|step| step.marks.iter().any(is_other)) {
+        if !is_answer
+            || read_by(machine.model, self.decision).is_disjoint(&holding_answers(machine.model))
+        {
             return 1;
         }
+        let path = |step: &Step| {
+            Vec::from_iter(step.marks.iter().copied().filter(|&it| !machine.model.is_probe(it)))
+        };
         let alike: Vec<_> = answers
             .iter()
-            .filter(|it| it.marks.contains(&self.outcome) && it.results() != way.step.results())
+            .filter(|it| path(it) == path(&way.step) && it.results() != way.step.results())
             .collect();
         let is_answered = |it: &&crate::Exchange| {
             machine.model[it.call.operation].actor().is_some() && !it.results.is_empty()
