@@ -240,7 +240,14 @@ impl Witness<'_> {
             match self.shadow.observe(&exchange.call, &exchange.results) {
                 Verdict::Accepted if self.shadow.violation().is_none() => {}
                 Verdict::Accepted | Verdict::Refused => return !exchange.is_by_test,
-                verdict => return matches!(verdict, Verdict::Mismatch),
+                // The model is undefined there only beyond its `fails`, so it would not refuse.
+                Verdict::Unknown(trouble) => {
+                    return trouble.is_fault()
+                        && model[exchange.call.operation].refusal(&exchange.results).is_some()
+                        && self.shadow.candidates().len() == 1
+                        && self.shadow.last().is_empty();
+                }
+                Verdict::Mismatch => return true,
             }
         }
         false

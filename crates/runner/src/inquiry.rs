@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 
 use reqwright_coverage::{Phase, distinguish, route_to};
 use reqwright_engine::{State, Step};
-use reqwright_model::{Call, MarkId, VarId};
+use reqwright_model::{Call, MarkId, Operation, Stmt, VarId};
 use reqwright_oracle::{Verdict, differing_results};
 
 use crate::rig::{Rig, Watch};
@@ -20,6 +20,8 @@ const MAX_NEIGHBOURS: usize = 300;
 const MAX_RIVALS: usize = 3;
 const BLIND_WALKS: u64 = 12;
 const BLIND_STEPS: usize = 16;
+/// After how many further actions a failing query is asked again.
+const SEQUELS: usize = 12;
 
 pub struct Rival {
     pub state: State,
@@ -72,6 +74,45 @@ impl Inquiry<'_, '_> {
             .iter()
             .map(|exchange| &exchange.call);
         calls.filter(|call| !self.rig.machine.model[call.operation].is_query()).cloned().collect()
+    }
+
+    /// The operations that use the failing query, or the queries that the failing operation uses.
+    /// They may share its fault, so they cannot speak for it.
+    fn echoes(&self) -> Vec<Vec<MarkId>> {
+        let model = self.rig.machine.model;
+        let failing = self.trial.exchanges[self.last()].call.operation;
+        let others = model.operation_ids().filter(|&id| self.rig.is_req() && id != failing);
+        let echoes = others
+            .filter(|&id| uses(&model[id], &model[failing]) || uses(&model[failing], &model[id]));
+        echoes.map(|id| Vec::from_iter(model[id].body.mark())).collect()
+    }
+
+    /// Whether the failing query is mostly right again after one more action, in answers that still
+    /// rest on the last one. A wrong state would mostly keep them wrong.
+    pub fn recovers(&mut self) -> bool {
+        let (machine, trial, last) = (self.rig.machine, self.trial, self.last());
+        let action = trial.last_action(machine.model);
+        let before = action.and_then(|at| self.state_before(at));
+        let Some((before, after)) = before.zip(self.state_before(last)) else { return false };
+        let (query, lead) = (&trial.exchanges[last].call, self.lead(action));
+        let mut steps = Vec::new();
+        self.rig.stepper.steps(&after, &mut steps);
+        steps.retain(|step| step.next != after);
+        fastrand::Rng::with_seed(0).shuffle(&mut steps);
+        let mut answer_after = |call: &Call, state: &State| {
+            let next = self.rig.oracle.allowed_from(state, call).pop()?.next;
+            Some(machine.results(&self.rig.oracle.allowed_from(&next, query).pop()?))
+        };
+        let sequels = steps.iter().map(|step| machine.call(step));
+        let sequels =
+            sequels.filter(|call| answer_after(call, &after) != answer_after(call, &before));
+        let sequels: Vec<_> = sequels.take(SEQUELS).collect();
+        let is_right = |sequel: &&Call| {
+            let calls = [&lead[..], &[(*sequel).clone(), query.clone()]].concat();
+            let again = self.rig.replay(&trial.start, &calls, Watch::Never);
+            again.ending.is_none() && again.exchanges.len() == calls.len()
+        };
+        sequels.iter().filter(is_right).count() * 2 > SEQUELS
     }
 
     /// A trial in which the failing call goes right in the same state of the model.
@@ -196,8 +237,11 @@ impl Inquiry<'_, '_> {
         let Some(right) = self.state_before(first) else { return Probe::NoRival };
         let is_query = |&at: &usize| !trial.is_action(machine.model, at);
         let later = (first..=last).filter(|at| !is_query(at) || *at == last);
-        let barred: Vec<_> =
-            later.map(|at| trial.marks(Some(at))).chain(self.rig.muted.clone()).collect();
+        let barred: Vec<_> = later
+            .map(|at| trial.marks(Some(at)))
+            .chain(self.rig.muted.clone())
+            .chain(self.echoes())
+            .collect();
         let usable = |step: &Step| !passes_any(&step.marks, &barred);
         let (lead, mut outcome) = (self.lead(step), Probe::NoRival);
         for rival in self.rivals(step, &right, described) {
@@ -233,7 +277,8 @@ impl Inquiry<'_, '_> {
         let (muted, action) =
             (self.rig.muted.clone(), self.trial.last_action(self.rig.machine.model));
         let shown = (0..BLIND_WALKS).map(|seed| {
-            self.rig.muted = [&muted[..], &[self.trial.marks(Some(self.last()))]].concat();
+            self.rig.muted =
+                [&muted[..], &self.echoes(), &[self.trial.marks(Some(self.last()))]].concat();
             let suspect = action.map(|at| self.trial.marks(Some(at))).unwrap_or_default();
             self.walk_once(action, &suspect, rival.cloned(), seed)
         });
@@ -303,4 +348,14 @@ impl Inquiry<'_, '_> {
             _ => Blind::Deviation,
         }
     }
+}
+
+/// Whether an operation has a query's expression in it, which keeps the place where it is written.
+fn uses(operation: &Operation, query: &Operation) -> bool {
+    let written = query.body.span;
+    let statements = operation.body.descendants().filter(|_| query.is_query());
+    let mut pending: Vec<_> = statements.flat_map(Stmt::expressions).collect();
+    let mut parts =
+        std::iter::from_fn(|| pending.pop().inspect(|it| pending.extend(it.children())));
+    parts.any(|it| it.span.file == written.file && written.range().contains(&it.span.range().start))
 }

@@ -5,6 +5,7 @@
 //! around, so that it does not hide the evidence for other requirements.
 
 mod blame;
+mod calendar;
 mod evidence;
 mod failure;
 mod follow;

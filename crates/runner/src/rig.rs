@@ -5,11 +5,13 @@ use std::time::Duration;
 use reqwright_coverage::{BREADTH, Phase, Survey, Thoroughness, queries_after};
 use reqwright_engine::{Machine, State, Stepper};
 use reqwright_model::{
-    Breakdown, BreakdownKind, Call, Implementation, MarkId, NoActors, OperationKind, Role, VarId,
+    Breakdown, BreakdownKind, Call, Implementation, MarkId, NoActors, OperationKind, Role,
+    Spelling, VarId,
 };
 use reqwright_oracle::{History, Lapse, Oracle, Verdict};
 
 use crate::Options;
+use crate::calendar::Calendar;
 use crate::script::Cast;
 use crate::trial::{Ending, Exchange, Recording, Trial, passes_any};
 
@@ -31,6 +33,7 @@ pub struct Rig<'r> {
     pub stepper: Stepper<'r>,
     pub tally: Tally,
     pub cast: Cast<'r>,
+    pub calendar: Calendar,
     /// Branches of queries that are known to be faulty, and so show nothing.
     pub muted: Vec<Vec<MarkId>>,
     /// Replays that deviated, which may have met other faults than the one that they were for.
@@ -125,10 +128,16 @@ impl<'r> Rig<'r> {
                 history_size: 0,
             },
             cast: Cast::new(machine, options.seed),
+            calendar: Calendar::default(),
             muted: Vec::new(),
             strays: Vec::new(),
             patience: options.max_time / 8,
         }
+    }
+
+    /// Whether the model is written in `.req`.
+    pub fn is_req(&self) -> bool {
+        self.machine.model.spelling == Spelling::Words
     }
 
     /// Resets the implementation, with as much of `start` as it can be given.
@@ -160,6 +169,7 @@ impl<'r> Rig<'r> {
                     .any(|&id| !about_constants || machine.model[id].role == Role::Constant)
         });
         self.oracle.start(origins.iter().map(|(state, _)| state.clone()), doubt);
+        self.calendar = Calendar::new(machine, start);
         self.tally.history_size = 0;
         self.tally.prepare(&mut self.oracle, 0);
         let mut trial = Trial {
@@ -183,7 +193,9 @@ impl<'r> Rig<'r> {
     /// Whether the trial can go on with this call.
     pub fn permits(&mut self, trial: &Trial, call: &Call) -> bool {
         let is_tick = self.machine.model[call.operation].kind == OperationKind::Tick;
+        let has_room = |state| self.calendar.has_room(self.machine, state, call);
         trial.ending.is_none()
+            && (!is_tick || self.oracle.candidates().first().is_none_or(has_room))
             && self.tally.history_size < MAX_HISTORY
             && (!is_tick || self.implementation.follows_clock())
             && self.oracle.permits(call)

@@ -51,6 +51,7 @@ impl Symptom {
 
 pub fn shrink(rig: &mut Rig, trial: Trial, symptom: &Symptom) -> Trial {
     let mut shrinker = Shrinker {
+        watch: watch_for(rig, &trial, symptom),
         last_call: 0,
         began: Instant::now(),
         first_timeout: rig.tally.timeouts,
@@ -74,7 +75,20 @@ pub fn shrink(rig: &mut Rig, trial: Trial, symptom: &Symptom) -> Trial {
     shrinker.best
 }
 
+/// The queries are left out if they hide the fault.
+fn watch_for(rig: &mut Rig, trial: &Trial, symptom: &Symptom) -> Watch {
+    let may_hide = rig.is_req() && symptom.breakdown != Some(BreakdownKind::Timeout);
+    let (machine, recording) = (rig.machine, trial.recording());
+    let mut shows = |watch| symptom.is_shown_by(machine, &rig.play(&recording, watch));
+    if may_hide && !shows(Watch::EachStep) && shows(Watch::Never) {
+        Watch::Never
+    } else {
+        Watch::EachStep
+    }
+}
+
 struct Shrinker<'s, 'r> {
+    watch: Watch,
     rig: &'s mut Rig<'r>,
     symptom: &'s Symptom,
     best: Trial,
@@ -96,7 +110,7 @@ impl Shrinker<'_, '_> {
         if self.is_spent() {
             return false;
         }
-        let trial = self.rig.replay(start, calls, Watch::EachStep);
+        let trial = self.rig.replay(start, calls, self.watch);
         let is_better = self.symptom.is_shown_by(self.rig.machine, &trial)
             && trial.script().len() <= self.best.script().len();
         if is_better {

@@ -4,7 +4,7 @@ use reqwright_coverage::{Phase, Wanderer};
 use reqwright_engine::Machine;
 
 use crate::failure::Faults;
-use crate::rig::Rig;
+use crate::rig::{Rig, Watch};
 use crate::trial::Trial;
 
 /// Short walks come first, since they fail with little to shrink. The second half of the calls goes
@@ -12,17 +12,29 @@ use crate::trial::Trial;
 const LENGTHS: [usize; 7] = [12, 24, 24, 48, 48, 96, 192];
 /// A long walk favours other branches after this many steps.
 const STRETCH: usize = 256;
+/// One stretch in so many calls no query, since a query may put right what a step has left undone.
+const UNWATCHED_EVERY: usize = 3;
+/// One step in so many may be a tick of any length.
+const ANY_TICK_EVERY: u8 = 32;
 
 pub struct Walker<'m> {
     wanderer: Wanderer<'m>,
     calls: std::ops::Range<u64>,
     walks: usize,
+    stretches: usize,
+    watch: Watch,
 }
 
 impl<'m> Walker<'m> {
     /// It walks while the rig's count of calls is in `calls`.
     pub fn new(machine: &'m Machine<'m>, seed: u64, calls: std::ops::Range<u64>) -> Self {
-        Walker { wanderer: Wanderer::new(machine, seed), calls, walks: 0 }
+        Walker {
+            wanderer: Wanderer::new(machine, seed),
+            calls,
+            walks: 0,
+            stretches: 0,
+            watch: Watch::EachStep,
+        }
     }
 
     pub fn walk(&mut self, rig: &mut Rig, faults: &Faults, in_time: impl Fn() -> bool) -> Trial {
@@ -34,10 +46,9 @@ impl<'m> Walker<'m> {
         let is_long = rig.tally.calls >= self.calls.start.midpoint(self.calls.end);
         let length = if is_long { usize::MAX } else { LENGTHS[self.walks % LENGTHS.len()] };
         self.walks += 1;
-        rig.observe(&mut trial);
         for taken in 0..length {
             if taken % STRETCH == 0 {
-                self.wanderer.change_taste();
+                self.begin_stretch(rig, &mut trial);
             }
             if rig.tally.calls >= self.calls.end
                 || !in_time()
@@ -46,7 +57,21 @@ impl<'m> Walker<'m> {
                 break;
             }
         }
+        if self.watch == Watch::Never {
+            rig.observe(&mut trial);
+        }
         trial
+    }
+
+    fn begin_stretch(&mut self, rig: &mut Rig, trial: &mut Trial) {
+        let is_unobserved = trial.exchanges.is_empty() || self.watch == Watch::Never;
+        self.wanderer.change_taste();
+        self.stretches += 1;
+        let is_unwatched = rig.is_req() && self.stretches.is_multiple_of(UNWATCHED_EVERY);
+        self.watch = if is_unwatched { Watch::Never } else { Watch::EachStep };
+        if is_unobserved && !is_unwatched {
+            rig.observe(trial);
+        }
     }
 
     fn step(&mut self, rig: &mut Rig, faults: &Faults, trial: &mut Trial, is_long: bool) -> bool {
@@ -58,9 +83,19 @@ impl<'m> Walker<'m> {
         let faulty: Vec<_> =
             steps.iter().filter(|step| faults.blocking(&step.marks).is_some()).cloned().collect();
         steps.retain(|step| !faulty.iter().any(|other| other.same_call(step)));
+        if self.watch == Watch::Never {
+            steps.retain(|step| !machine.model[step.operation].is_query());
+        }
+        if let Some(tick) = machine.model.tick() {
+            let has_room = |step: &_| rig.calendar.has_room(machine, &state, &machine.call(step));
+            steps.retain(|step| step.operation != tick || has_room(step));
+            if self.wanderer.random.u8(..ANY_TICK_EVERY) > 0 {
+                rig.calendar.keep_usual(machine, &mut steps);
+            }
+        }
         let take = |step: &_| rig.call(trial, &machine.call(step), Some(Phase::Preamble));
         let Some(step) = self.wanderer.choose(&state, &steps, take) else { return false };
-        if !machine.model[step.operation].is_query() {
+        if self.watch == Watch::EachStep && !machine.model[step.operation].is_query() {
             rig.observe(trial);
         }
         // A long walk that is caught where nothing can change starts again, in time.

@@ -130,7 +130,7 @@ impl<'m> Events<'m> {
         let call = Call { operation, arguments };
         Ok(match layout.results(&line, &mut decoder) {
             Ok(results) => LogEntry::Event { call, results, time },
-            Err(mismatch) => LogEntry::WrongResult { call, why: wrong_type(mismatch)? },
+            Err(mismatch) => LogEntry::WrongResult { call, why: wrong_type(mismatch)?, time },
         })
     }
 

@@ -30,7 +30,7 @@ pub enum LogEntry {
     /// An argument is not of its parameter's type.
     Refused { operation: OperationId, why: String },
     /// A result is not of its type.
-    WrongResult { call: Call, why: String },
+    WrongResult { call: Call, why: String, time: Option<f64> },
 }
 
 pub struct LogReader<'m, R> {

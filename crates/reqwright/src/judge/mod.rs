@@ -1,7 +1,9 @@
 //! `judge`: holds a log against the model.
 
+mod clock;
 mod script;
 
+use std::collections::HashSet;
 use std::io::BufRead;
 
 use reqwright_harness::{LogEntry, LogLine, LogReader};
@@ -11,11 +13,14 @@ use reqwright_report as report;
 use serde::Serialize;
 
 use crate::{Conclusion, Error, Progress, Session, counted};
+use clock::{Clock, NO_TIME, is_tick};
 
 /// The version of a stored judgement. Adding a field does not change it.
 const JUDGEMENT_FORMAT: u32 = 1;
 /// How many violations, and how many remarks of each kind, are kept. All are counted.
 const MAX_KEPT: usize = 100_000;
+/// A first `tick` after more lines than this leaves them judged by their times.
+const MAX_REJUDGED: usize = 10_000;
 
 #[derive(Debug, Serialize)]
 pub struct Judgement {
@@ -73,45 +78,34 @@ impl Session<'_> {
             let why = doubt.map_or("`explore` says why".to_owned(), |doubt| self.describe(&doubt));
             return Err(Error::new(format!("no initial state of the model was found: {why}")));
         }
-        let mut judge = Judge {
-            session: self,
-            oracle: Oracle::new(&self.machine),
-            on_violation,
-            latest: f64::MIN,
-            first_with_results: None,
-            broken: Vec::new(),
-            open: None,
-            is_lost: false,
-            result: Judgement {
-                format: JUDGEMENT_FORMAT,
-                verdict: report::Verdict::Incomplete,
-                events: 0,
-                judged: 0,
-                ignored: 0,
-                results: 0,
-                violation_count: 0,
-                violations: Vec::new(),
-                unjudged_count: 0,
-                unjudged: Vec::new(),
-                warnings: Vec::new(),
-                assumptions: self.assumptions(),
-            },
-        };
-        judge.oracle.start(initial.into_iter().map(|(state, _)| state), doubt);
+        let initial: Vec<_> = initial.into_iter().map(|(state, _)| state).collect();
+        let mut judge = Judge::new(self, on_violation);
+        judge.oracle.start(initial.iter().cloned(), doubt.clone());
         let mut reader = LogReader::new(log, self.model, self.machine.sizes(), bindings);
+        // The lines before the first `tick`, which are judged again when it comes.
+        let mut past = self.model.clock.map(|_| Vec::new());
         while let Some(line) = reader.next() {
             if line.line % 4096 == 0 {
                 progress(&|| format!("judging: {}", counted(judge.result.events, "event")));
             }
-            if matches!(line.entry, LogEntry::Unreadable(_)) {
-                reader
-                    .mentioned()
-                    .into_iter()
-                    .for_each(|operation| judge.oracle.allow_for(operation));
+            let is_unreadable = matches!(line.entry, LogEntry::Unreadable(_));
+            let mentioned = if is_unreadable { reader.mentioned() } else { Vec::new() };
+            let names = |carrier, index| reader.member_name(carrier, index).map(str::to_owned);
+            if is_tick(self.model, &line.entry) {
+                if let Some(past) = past.take() {
+                    judge = judge.anew();
+                    judge.oracle.start(initial.iter().cloned(), doubt.clone());
+                    past.into_iter()
+                        .for_each(|(line, mentioned)| judge.take(line, mentioned, &names));
+                }
+                judge.clock = Clock::Ticked;
             }
-            judge.take(line, &|carrier, index| {
-                reader.member_name(carrier, index).map(str::to_owned)
-            });
+            past = past.filter(|past| past.len() < MAX_REJUDGED);
+            past.iter_mut().for_each(|past| past.push((line.clone(), mentioned.clone())));
+            judge.take(line, mentioned, &names);
+        }
+        if judge.lacks_time() && judge.result.judged > 0 && judge.result.unjudged_count == 0 {
+            judge.leave_unjudged(1, NO_TIME.to_owned());
         }
         judge.end();
         if let Some(line) = judge.first_with_results.filter(|_| judge.result.results == 0) {
@@ -136,6 +130,9 @@ struct Judge<'j> {
     session: &'j Session<'j>,
     oracle: Oracle<'j>,
     on_violation: &'j mut dyn FnMut(&Violation),
+    /// The lines and kinds of the violations that it heard of before judging began again.
+    told: HashSet<(u64, &'static str)>,
+    clock: Clock,
     /// The latest time so far.
     latest: f64,
     /// The first line whose operation has results.
@@ -149,44 +146,78 @@ struct Judge<'j> {
     result: Judgement,
 }
 
-impl Judge<'_> {
-    fn take(&mut self, LogLine { line, entry }: LogLine, names: Names) {
+impl<'j> Judge<'j> {
+    fn new(session: &'j Session<'j>, on_violation: &'j mut dyn FnMut(&Violation)) -> Self {
+        Judge {
+            session,
+            oracle: Oracle::new(&session.machine),
+            on_violation,
+            told: HashSet::new(),
+            clock: Clock::Unknown,
+            latest: f64::MIN,
+            first_with_results: None,
+            broken: Vec::new(),
+            open: None,
+            is_lost: false,
+            result: Judgement {
+                format: JUDGEMENT_FORMAT,
+                verdict: report::Verdict::Incomplete,
+                events: 0,
+                judged: 0,
+                ignored: 0,
+                results: 0,
+                violation_count: 0,
+                violations: Vec::new(),
+                unjudged_count: 0,
+                unjudged: Vec::new(),
+                warnings: Vec::new(),
+                assumptions: session.assumptions(),
+            },
+        }
+    }
+
+    /// One that starts again, and moves the clock by `tick` lines alone.
+    fn anew(self) -> Self {
+        let told = self.result.violations.into_iter().map(|it| (it.line, it.kind)).collect();
+        Judge { told, clock: Clock::Ticked, ..Judge::new(self.session, self.on_violation) }
+    }
+
+    /// `mentioned` are the operations that an unreadable line may record.
+    fn take(
+        &mut self,
+        LogLine { line, entry }: LogLine,
+        mentioned: Vec<OperationId>,
+        names: Names,
+    ) {
+        mentioned.into_iter().for_each(|operation| self.oracle.allow_for(operation));
         self.result.events += u64::from(!matches!(entry, LogEntry::Unreadable(_)));
-        match entry {
-            LogEntry::Undeclared(_) => self.result.ignored += 1,
-            LogEntry::Unreadable(why) => self.leave_unjudged(line, why),
+        let is_judged = match entry {
+            LogEntry::Undeclared(_) => return self.result.ignored += 1,
+            LogEntry::Unreadable(why) => return self.leave_unjudged(line, why),
             LogEntry::Refused { operation, why } => {
-                self.result.judged += 1;
                 let message = format!(
                     "the call of `{}` breaks its precondition: {why}",
                     self.session.model[operation].name
                 );
                 self.violation(line, "precondition", message, &self.guarded_by(operation));
+                true
             }
-            LogEntry::WrongResult { call, why } => {
+            LogEntry::WrongResult { call, why, time } => {
+                self.note_time(line, time, &call);
                 self.result.results += 1;
                 self.open_call(line, &call, &[]);
                 let verdict = self.oracle.observe_wrong(&call);
-                self.conclude(line, &call, Err(why), verdict, names);
+                self.conclude(line, &call, Err(why), verdict, names)
             }
             LogEntry::Event { call, results, time } => {
-                if let Some(time) = time {
-                    self.note_time(line, time);
-                }
+                self.note_time(line, time, &call);
                 self.first_with_results =
                     self.first_with_results.or((!results.is_empty()).then_some(line));
                 self.result.results += u64::from(results.iter().any(Option::is_some));
-                self.observe(line, &call, &results, names);
+                self.observe(line, &call, &results, names)
             }
-        }
-    }
-
-    fn note_time(&mut self, line: u64, time: f64) {
-        if time < self.latest && self.result.warnings.len() < MAX_KEPT {
-            let message = "the time runs backwards; the event is judged where it stands".to_owned();
-            self.result.warnings.push(Remark { line, message });
-        }
-        self.latest = time;
+        };
+        self.result.judged += u64::from(is_judged);
     }
 
     /// The requirements of a whole operation, which its precondition is a part of.
@@ -200,6 +231,7 @@ impl Judge<'_> {
         requirements
     }
 
+    /// Says whether the step could be judged.
     fn conclude(
         &mut self,
         line: u64,
@@ -207,16 +239,21 @@ impl Judge<'_> {
         results: Result<&[Option<Value>], String>,
         verdict: Verdict,
         names: Names,
-    ) {
+    ) -> bool {
         let (session, model) = (self.session, self.session.model);
         let shown = || format!("`{}`{}", model.show_call(call), legend(model, call, names));
         match verdict {
             Verdict::Accepted => {}
             Verdict::Unknown(trouble) if !trouble.is_fault() && results.is_ok() => {
-                return self.leave_unjudged(
-                    line,
-                    format!("{} cannot be judged: {}", shown(), session.describe(&trouble)),
-                );
+                let why = session.describe(&trouble);
+                self.leave_unjudged(line, format!("{} cannot be judged: {why}", shown()));
+                return false;
+            }
+            Verdict::Refused | Verdict::Mismatch
+                if results.is_ok() && self.hangs_on_unknown_time(call.operation) =>
+            {
+                self.leave_unjudged(line, format!("{} cannot be judged: {NO_TIME}", shown()));
+                return false;
             }
             Verdict::Unknown(trouble) if trouble.is_fault() => {
                 let message = format!(
@@ -258,14 +295,14 @@ impl Judge<'_> {
                 self.violation(line, "result", message, &bearing_on(model, &marks, &differing));
             }
         }
-        self.result.judged += u64::from(!model[call.operation].is_return());
         self.check_invariant(line);
+        true
     }
 
     /// Reports a conjunct when it breaks, and not again until it has held in between.
     fn check_invariant(&mut self, line: u64) {
         let unchanged = self.oracle.last().iter().all(|way| way.from == way.step.next);
-        if self.oracle.doubt().is_some() || (unchanged && self.result.judged > 1) {
+        if self.oracle.doubt().is_some() || (unchanged && self.result.judged > 0) {
             return;
         }
         let broken = self.oracle.broken_invariants();
@@ -301,7 +338,9 @@ impl Judge<'_> {
             message,
             requirements: self.session.requirement_names(requirements),
         };
-        (self.on_violation)(&violation);
+        if !self.told.contains(&(line, kind)) {
+            (self.on_violation)(&violation);
+        }
         self.result.violation_count += 1;
         if self.result.violations.len() < MAX_KEPT {
             self.result.violations.push(violation);

@@ -1,19 +1,20 @@
 //! Logs of systems that call out. A call's line comes first, then those of its requests and signals,
 //! and the call has returned by the time of the next one.
 
-use reqwright_model::{Call, Value};
+use reqwright_model::{Call, Results, Value};
 use reqwright_oracle::{Lapse, Verdict, broken_by, owed_by};
 
 use super::{Judge, Names};
 
 impl Judge<'_> {
+    /// Says whether the step could be judged.
     pub(super) fn observe(
         &mut self,
         line: u64,
         call: &Call,
         results: &[Option<Value>],
         names: Names,
-    ) {
+    ) -> bool {
         let (machine, model) = (&self.session.machine, self.session.model);
         self.open_call(line, call, results);
         let is_early = model.is_scripted() && model[call.operation].body.interacts();
@@ -24,11 +25,12 @@ impl Judge<'_> {
                 "`{}` belongs to a scenario that has already gone wrong",
                 model.show_call(call)
             );
-            return self.leave_unjudged(line, message);
+            self.leave_unjudged(line, message);
+            return false;
         }
         self.is_lost &=
             self.oracle.candidates().iter().all(|state| machine.position(state).is_empty());
-        self.settle(line, call, seen, verdict, names);
+        self.settle(line, call, seen, verdict, names)
     }
 
     fn settle(
@@ -38,7 +40,7 @@ impl Judge<'_> {
         results: &[Option<Value>],
         verdict: Verdict,
         names: Names,
-    ) {
+    ) -> bool {
         let (session, machine, model) = (self.session, &self.session.machine, self.session.model);
         let lapse = self.oracle.lapse(call, &verdict).filter(|&lapse| lapse != Lapse::Result);
         let Some(lapse) = lapse else {
@@ -71,7 +73,7 @@ impl Judge<'_> {
             self.oracle.start(states, self.oracle.doubt().cloned());
             self.is_lost = true;
         }
-        self.conclude(line, call, Ok(results), Verdict::Accepted, names);
+        self.conclude(line, call, Ok(results), Verdict::Accepted, names)
     }
 
     /// If the line is a call by the test, the one before it has returned.
@@ -83,18 +85,22 @@ impl Judge<'_> {
         }
     }
 
+    /// The step by which the open call returns, and its results.
+    pub(super) fn pending_return(&self) -> (Call, Results) {
+        let model = self.session.model;
+        let operation = model.return_from(self.open.as_ref().map(|it| it.1.operation));
+        let results = self.open.iter().flat_map(|it| &it.2).take(model[operation].results.len());
+        (Call { operation, arguments: Vec::new() }, results.cloned().collect())
+    }
+
     fn close_call(&mut self, otherwise: u64) {
-        let (machine, model) = (&self.session.machine, self.session.model);
+        let machine = &self.session.machine;
         if !self.oracle.is_open() {
             return;
         }
-        let operation = model.return_from(self.open.as_ref().map(|it| it.1.operation));
-        let (line, results) =
-            self.open.as_ref().map_or((otherwise, Vec::new()), |it| (it.0, it.2.clone()));
-        let (call, results) = (
-            Call { operation, arguments: Vec::new() },
-            &results[..model[operation].results.len().min(results.len())],
-        );
+        let line = self.open.as_ref().map_or(otherwise, |it| it.0);
+        let (call, results) = self.pending_return();
+        let results = &results[..];
         let verdict = self.oracle.observe(&call, results);
         if matches!(verdict, Verdict::Mismatch) {
             // The call has returned, whatever it gave.

@@ -10,8 +10,8 @@ mod tests;
 use std::time::Duration;
 
 use reqwright_coverage::{self as coverage, Criterion, Generator, Suite, Survey};
-use reqwright_engine::{Exploration, Limits};
-use reqwright_model::{Implementation, RequirementKind};
+use reqwright_engine::{Exploration, Limit, Limits};
+use reqwright_model::{Implementation, RequirementKind, Spelling, VarId};
 use reqwright_report::{self as report, RESULTS_FORMAT, RunResults, Status};
 use reqwright_runner::{self as runner, Run, Stop};
 
@@ -142,6 +142,13 @@ impl Session<'_> {
             .map(|it| it.status)
             .chain(goals.iter().map(|it| it.status))
             .all(|status| status == Status::Passed);
+        let verdict =
+            Conclusion::of(has_fault, all_passed && findings.shortfall().is_none()).verdict();
+        let tests = findings.tests();
+        if model.spelling == Spelling::Words {
+            notes.extend(findings.unpassed_givens(target.settable()));
+            notes.extend(inconclusive(&tests).filter(|_| verdict == report::Verdict::Passed));
+        }
         Ok(RunResults {
             format: RESULTS_FORMAT,
             tool_version: env!("CARGO_PKG_VERSION").to_owned(),
@@ -150,14 +157,13 @@ impl Session<'_> {
             model_hash: project.hash(),
             target: spec.to_string(),
             seed: options.seed,
-            verdict: Conclusion::of(has_fault, all_passed && findings.shortfall().is_none())
-                .verdict(),
+            verdict,
             calls: run.calls,
             requirements,
             goals,
             scenarios,
             failures,
-            tests: findings.tests(),
+            tests,
             walks: report::Walks { count: run.walks, calls: run.walk_calls },
             objectives: self
                 .present_objectives(&objectives, &suite, &survey, &|index| label(index).0),
@@ -168,6 +174,19 @@ impl Session<'_> {
             sources: findings.sources(),
         })
     }
+}
+
+/// Why a run passes although some of its tests did not.
+fn inconclusive(tests: &[report::Test]) -> Option<String> {
+    let open: Vec<_> =
+        tests.iter().filter(|it| it.outcome == report::Outcome::Inconclusive).collect();
+    let first = open.first()?;
+    Some(format!(
+        "{} ended inconclusive, and no requirement lacks evidence for that ({}: {})",
+        counted(open.len(), "test"),
+        first.id,
+        first.reason.as_deref()?
+    ))
 }
 
 fn describe_stop(stop: Stop) -> &'static str {
@@ -214,16 +233,41 @@ impl Findings<'_> {
         })
     }
 
+    /// A note for each `given` that cannot reach the implementation. With actors or scenarios, a
+    /// request or a call may pass it on.
+    fn unpassed_givens(&self, settable: &[VarId]) -> Vec<String> {
+        let model = self.session.model;
+        let unpassed =
+            model.givens.iter().filter(|id| !model.is_scripted() && !settable.contains(id));
+        let note = |&id: &VarId| {
+            let name = &model[id].name;
+            format!(
+                "`{name}` was not passed to the implementation: no constructor parameter matches it"
+            )
+        };
+        unpassed.map(note).collect()
+    }
+
+    /// The first limit on the exploration.
+    fn unexplored(&self, exploration: &report::Exploration) -> Option<String> {
+        let model = self.session.model;
+        let is_time = matches!(self.explored.limits.first()?, Limit::Trouble(trouble)
+            if model.tick().is_some_and(|tick| model[tick].span == trouble.span));
+        let limit = if is_time {
+            "time has too many values to try them all"
+        } else {
+            exploration.limits.first()?
+        };
+        Some(format!("the model was not explored in full: {limit}"))
+    }
+
     fn notes(&self, exploration: &report::Exploration) -> Vec<String> {
         let has_fault = !self.run.failures.is_empty() || self.run.stop == Some(Stop::ModelFault);
         let notes = [
             self.run.stop.map(|stop| format!("testing stopped early: {}", describe_stop(stop))),
             self.shortfall().filter(|_| !has_fault),
             self.run.tests.iter().find_map(|test| self.open_start(test)),
-            exploration
-                .limits
-                .first()
-                .map(|limit| format!("the model was not explored in full: {limit}")),
+            self.unexplored(exploration),
             self.lacks_clock.then(|| format!("time stood still: {NO_CLOCK}")),
             self.run.isolated.then(|| {
                 "a reset left state behind, so the implementation was loaded anew for each test"
