@@ -11,6 +11,7 @@ mod generate;
 mod init;
 mod irrigation;
 mod judge;
+mod notation;
 mod reach;
 mod scenarios;
 mod scheduler;
