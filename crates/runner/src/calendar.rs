@@ -1,7 +1,9 @@
 //! How far tests move the clock. A date has a last year and a float has few digits, so a right
 //! implementation may go wrong at a time that no real one reaches.
 
-use reqwright_engine::{Machine, State, Step};
+use std::collections::BTreeSet;
+
+use reqwright_engine::{Machine, State, Step, Stepper};
 use reqwright_model::{Call, Expr, ExprKind, Integer, Op, Role, Stmt, Type, Value};
 
 const THIRTY_YEARS: i64 = 30 * 365 * 24 * 60 * 60 * 1000;
@@ -61,6 +63,33 @@ impl Calendar {
             })
         });
     }
+}
+
+/// The steps of two ticks that are 1 ms apart and take different branches, such as just before a
+/// timer is due and just then. They lie between the two ticks given, if those differ so.
+pub fn edge_between(stepper: &mut Stepper, state: &State, ticks: [Call; 2]) -> Option<Vec<Step>> {
+    let [Value::Int(mut low), Value::Int(mut high)] =
+        ticks.clone().map(|mut it| it.arguments.swap_remove(0))
+    else {
+        return None;
+    };
+    let mut steps_at = |duration: &Integer| {
+        let call =
+            Call { operation: ticks[0].operation, arguments: vec![Value::Int(duration.clone())] };
+        let mut steps = Vec::new();
+        stepper.steps_for(&call, &[], state, &mut steps);
+        steps
+    };
+    let branches = |steps: Vec<Step>| BTreeSet::from_iter(steps.into_iter().map(|it| it.marks));
+    let at_first = branches(steps_at(&low));
+    if branches(steps_at(&high)) == at_first {
+        return None;
+    }
+    while &high - &low > Integer::ONE {
+        let middle: Integer = (&low + &high) / 2;
+        *if branches(steps_at(&middle)) == at_first { &mut low } else { &mut high } = middle;
+    }
+    Some([steps_at(&low), steps_at(&high)].concat())
 }
 
 /// The value of a sum or product of numbers and constants.

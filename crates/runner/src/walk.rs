@@ -1,8 +1,9 @@
 //! Random walks on the implementation.
 
 use reqwright_coverage::{Phase, Wanderer};
-use reqwright_engine::Machine;
+use reqwright_engine::{Machine, State, Step};
 
+use crate::calendar::edge_between;
 use crate::failure::Faults;
 use crate::rig::{Rig, Watch};
 use crate::trial::Trial;
@@ -86,19 +87,40 @@ impl<'m> Walker<'m> {
         if self.watch == Watch::Never {
             steps.retain(|step| !machine.model[step.operation].is_query());
         }
-        if let Some(tick) = machine.model.tick() {
-            let has_room = |step: &_| rig.calendar.has_room(machine, &state, &machine.call(step));
-            steps.retain(|step| step.operation != tick || has_room(step));
-            if self.wanderer.random.u8(..ANY_TICK_EVERY) > 0 {
-                rig.calendar.keep_usual(machine, &mut steps);
-            }
-        }
+        self.narrow_ticks(rig, &state, &mut steps);
         let take = |step: &_| rig.call(trial, &machine.call(step), Some(Phase::Preamble));
         let Some(step) = self.wanderer.choose(&state, &steps, take) else { return false };
         if self.watch == Watch::EachStep && !machine.model[step.operation].is_query() {
             rig.observe(trial);
         }
-        // A long walk that is caught where nothing can change starts again, in time.
-        !is_long || steps.iter().any(|step| step.next != state) || self.wanderer.random.u8(..32) > 0
+        // A long walk that is caught where only the clock can change starts again, in time.
+        let changes = |step: &Step| match machine.model.clock {
+            Some(clock) => machine.with_value_from(&step.next, &state, clock) != state,
+            None => step.next != state,
+        };
+        !is_long || steps.iter().any(changes) || self.wanderer.random.u8(..32) > 0
+    }
+
+    /// Leaves ticks of about the model's durations, and often only those at an edge of a branch.
+    fn narrow_ticks(&mut self, rig: &mut Rig, state: &State, steps: &mut Vec<Step>) {
+        let (machine, random) = (rig.machine, &mut self.wanderer.random);
+        let Some(tick) = machine.model.tick() else { return };
+        let has_room = |step: &_| rig.calendar.has_room(machine, state, &machine.call(step));
+        steps.retain(|step| step.operation != tick || has_room(step));
+        if random.u8(..ANY_TICK_EVERY) > 0 {
+            rig.calendar.keep_usual(machine, steps);
+        }
+        let ticks = steps.iter().filter(|step| step.operation == tick);
+        let mut ticks: Vec<_> = ticks.map(|step| machine.call(step)).collect();
+        ticks.sort();
+        let Some(longest) = ticks.pop().filter(|_| !ticks.is_empty() && random.bool()) else {
+            return;
+        };
+        let at = if random.bool() { 0 } else { random.usize(..ticks.len()) };
+        if let Some(edge) = edge_between(&mut rig.stepper, state, [ticks.swap_remove(at), longest])
+        {
+            steps.retain(|step| step.operation != tick);
+            steps.extend(edge);
+        }
     }
 }

@@ -57,7 +57,7 @@ fn a_log_with_ticks_is_judged_by_them_alone() {
     let lines = [
         r#"{"event": "login", "time": 0}"#,
         r#"{"event": "active", "result": true, "time": 7200}"#,
-        r#"{"event": "tick", "duration": "PT1S", "time": 7201}"#,
+        r#"{"event": "tick", "duration": 1, "time": 7201}"#,
         r#"{"event": "active", "result": true, "time": 9999}"#,
     ];
     assert_eq!(judge(SESSION, &lines).exits(0).json["judged"], 4);
@@ -120,9 +120,11 @@ fn an_expiry_that_only_a_query_notices_fails() {
 }
 
 #[test]
-fn a_timer_that_fires_early_fails_its_requirement() {
-    let ran = test(SESSION, &edited(SESSION_PY, "1800", "1799")).exits(1);
-    assert_eq!(ran.standing("EXPIRE").0, "failed");
+fn a_timer_that_fires_early_or_late_fails_its_requirement() {
+    for seconds in ["1799.999", "1805.001"] {
+        let ran = test(SESSION, &edited(SESSION_PY, "1800", seconds)).exits(1);
+        assert_eq!(ran.standing("EXPIRE").0, "failed");
+    }
 }
 
 const QUEUE: &str = r#"
