@@ -87,7 +87,7 @@ pub fn edge_between(stepper: &mut Stepper, state: &State, ticks: [Call; 2]) -> O
     }
     while &high - &low > Integer::ONE {
         let middle: Integer = (&low + &high) / 2;
-        *if branches(steps_at(&middle)) == at_first { &mut low } else { &mut high } = middle;
+        if branches(steps_at(&middle)) == at_first { low = middle } else { high = middle }
     }
     Some([steps_at(&low), steps_at(&high)].concat())
 }

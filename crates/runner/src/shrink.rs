@@ -64,6 +64,7 @@ pub fn shrink(rig: &mut Rig, trial: Trial, symptom: &Symptom) -> Trial {
         Shrinker::drop_calls,
         Shrinker::search_model,
         Shrinker::drop_calls,
+        Shrinker::join_ticks,
         Shrinker::lower_together,
         Shrinker::simplify_arguments,
     ];
@@ -193,6 +194,23 @@ impl Shrinker<'_, '_> {
                 && pairs.any(|(a, b)| self.attempt_without(|at| at == a || at == b));
             if !dropped_pair && length == before {
                 return;
+            }
+        }
+    }
+
+    /// Makes one tick of two in a row.
+    fn join_ticks(&mut self) {
+        let Some(tick) = self.rig.machine.model.tick() else { return };
+        for at in (1..self.best.script().len()).rev() {
+            let (start, mut calls) = (self.best.start.clone(), self.best.script());
+            if let Some([first, second]) = calls.get_mut(at - 1..=at)
+                && [first.operation, second.operation] == [tick; 2]
+                && let ([Value::Int(sum)], [Value::Int(more)]) =
+                    (&mut first.arguments[..], &second.arguments[..])
+            {
+                *sum += more;
+                calls.remove(at);
+                self.attempt(&start, &calls);
             }
         }
     }
