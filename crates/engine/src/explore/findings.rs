@@ -92,9 +92,13 @@ impl Finding {
         let finding = match event {
             Event::Broken(check) => {
                 let check = &machine.checks[*check];
-                let (kind, message) = match check.is_invariant {
-                    true => (FindingKind::Invariant, "the invariant is broken"),
-                    false => (FindingKind::Assertion, "the assertion is false"),
+                // The type in a variable's declaration is an invariant that starts at its name.
+                let predicate = &check.claim.predicate;
+                let declared = check.reads.iter().map(|&id| &model[id]).find(|it| (it.span.file, it.span.start) == (predicate.span.file, predicate.span.start));
+                let (kind, message) = match (check.is_invariant, declared) {
+                    (true, Some(it)) => (FindingKind::Invariant, format!("`{}` has left its type", it.name)),
+                    (true, None) => (FindingKind::Invariant, "the invariant is broken".to_owned()),
+                    (false, _) => (FindingKind::Assertion, "the assertion is false".to_owned()),
                 };
                 Finding {
                     requirements: check.claim.requirements.clone(),

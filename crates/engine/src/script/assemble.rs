@@ -4,15 +4,12 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use reqwright_model::{
-    Deadline, Expr, Interaction, MarkId, MarkKind, Model, Op, Operation, OperationId,
-    OperationKind, Pattern, Role, ScenarioId, Span, Stmt, StmtKind, VarId,
+    Deadline, Expr, Interaction, MarkId, MarkKind, Model, Operation, OperationId, OperationKind,
+    ScenarioId, Span, Stmt, StmtKind, VarId,
 };
 
-use super::code::{
-    Address, AnyOrder, Due, Fragment, Instruction, Line, Matcher, Owner, Parts, Script, Slot,
-};
+use super::code::{Address, AnyOrder, Due, Instruction, Line, Owner, Parts, Script, Slot};
 use super::openings::Openings;
-use crate::compile::{Formula, Mode, Program};
 use crate::state::Packing;
 use crate::term::Terms;
 
@@ -77,15 +74,15 @@ impl Script {
     }
 }
 
-struct Assembler<'a> {
-    model: &'a Model,
-    terms: &'a Terms,
-    packing: &'a Arc<Packing>,
+pub(super) struct Assembler<'a> {
+    pub model: &'a Model,
+    pub terms: &'a Terms,
+    pub packing: &'a Arc<Packing>,
     lines: Vec<Line>,
     /// The variable in each slot; `None` for one that only an instruction uses.
-    scope: Vec<Option<VarId>>,
+    pub scope: Vec<Option<VarId>>,
     around: Around,
-    watched: BTreeSet<OperationId>,
+    pub watched: BTreeSet<OperationId>,
 }
 
 /// What encloses the statement at hand.
@@ -150,79 +147,6 @@ impl Assembler<'_> {
         self.scope.extend(locals);
         body(self, first);
         self.scope.truncate(first);
-    }
-
-    fn slot(&self, variable: VarId) -> Option<Slot> {
-        self.scope.iter().rposition(|&other| other == Some(variable))
-    }
-
-    fn formula_with(&self, expr: &Expr, label: &[VarId]) -> Formula {
-        let state = self.packing.variables.iter().map(|&id| Some(id));
-        let slots = state.chain(self.scope.iter().copied()).chain(label.iter().map(|&id| Some(id)));
-        Formula::compile(self.terms, slots.collect(), &self.terms.lower(self.model, expr))
-    }
-
-    fn formula(&self, expr: &Expr) -> Formula {
-        self.formula_with(expr, &[])
-    }
-
-    /// The first `given` of `chosen` are given too.
-    fn fragment(&self, guard: &Expr, body: &Stmt, chosen: &[VarId], given: usize) -> Fragment {
-        let (model, written) = (self.model, body.writes());
-        let used = guard.free_variables().into_iter().chain(body.reads()).chain(written.clone());
-        let locals = used.collect::<BTreeSet<_>>().into_iter().filter(|id| !chosen.contains(id));
-        let (mut parameters, slots): (Vec<_>, Vec<_>) =
-            locals.filter_map(|id| Some((id, self.slot(id)?))).unzip();
-        parameters.extend(chosen);
-        let writes = written.into_iter().filter(|&id| model[id].role == Role::State).collect();
-        let operation =
-            Operation { parameters, guard: guard.clone(), ..Operation::of(body.clone(), writes) };
-        let mode = Mode::Partly { given: slots.len() + given };
-        let program = Program::compile(self.terms, model, self.packing, &operation, &[], mode);
-        Fragment { program, slots }
-    }
-
-    fn matcher(&self, pattern: &Pattern) -> Box<Matcher> {
-        let (operation, span) = (&self.model[pattern.operation], pattern.condition.span);
-        let label = [&operation.parameters[..], &operation.results].concat();
-        let all = |parts: Vec<&Expr>| {
-            Expr::predicate(Op::And, parts.into_iter().cloned().collect(), span)
-        };
-        let conjuncts = pattern.condition.conjuncts();
-        let is_about_arguments =
-            |part: &&&Expr| !operation.results.iter().any(|id| part.free_variables().contains(id));
-        let (early, late) =
-            conjuncts.split_at(conjuncts.iter().take_while(is_about_arguments).count());
-        let skip = Stmt { kind: StmtKind::Skip, span };
-        let (lister, answerer) = match &operation.answers {
-            Some(answers) => {
-                let guard = all([&[&operation.guard], early, &[answers], late].concat());
-                let answerer = self.fragment(&guard, &skip, &label, operation.parameters.len());
-                (self.fragment(&guard, &skip, &label, 0), Some(answerer.program))
-            }
-            None => {
-                let guard = all([&[&operation.guard], early].concat());
-                (self.fragment(&guard, &skip, &operation.parameters, 0), None)
-            }
-        };
-        let binding = |(variable, value): &(VarId, Expr)| {
-            (self.slot(*variable).expect("it is in scope"), self.formula_with(value, &label))
-        };
-        Box::new(Matcher {
-            operation: pattern.operation,
-            mark: pattern.mark,
-            depth: self.scope.len(),
-            on_arguments: self.formula_with(&all(early.to_vec()), &label),
-            on_results: self.formula_with(&all(late.to_vec()), &label),
-            bindings: pattern.bindings.iter().map(binding).collect(),
-            lister,
-            answerer,
-        })
-    }
-
-    fn watcher(&mut self, pattern: &Pattern) -> Box<Matcher> {
-        self.watched.insert(pattern.operation);
-        self.matcher(pattern)
     }
 
     fn branch(&mut self, condition: &Expr, then: &Stmt) -> Address {

@@ -6,12 +6,15 @@
 
 mod any_order;
 mod assemble;
+mod candidates;
 mod code;
 mod dispatch;
+mod execute;
 mod impossible;
 mod matching;
 mod openings;
 mod parts;
+mod pieces;
 mod thread;
 mod walk;
 

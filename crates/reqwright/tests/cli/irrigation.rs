@@ -98,6 +98,21 @@ fn five_paths_for_each_sensor_take_one_test_of_five_sensors_and_two_of_four() {
 }
 
 #[test]
+fn one_failed_valve_of_sixteen_leaves_its_zone_2000_gallons() {
+    let mut lines = vec!["given budget = 10000".to_owned(), "start_cycle()".to_owned()];
+    lines.extend((1..=4).map(|zone| format!("sensor({zone}).read() -> 10")));
+    lines.extend(["valve(1, 1).open() fails ValveError"; 3].map(str::to_owned));
+    // The first of a request's ways is that it succeeds.
+    lines.push("logbook.valve_failed(1, 1)\n1".to_owned());
+    lines.extend((2..=4).map(|number| format!("valve(1, {number}).open()\n1")));
+    let folder = project(&file("irrigation.req"), "");
+    folder.write("script", lines.join("\n") + "\nstate\n");
+    let script = std::fs::File::open(folder.path("script")).unwrap();
+    let ran = Ran::from(folder.command("animate .").stdin(script).output().unwrap()).exits(0);
+    assert!(ran.out.contains("Water(1, 2000)"), "{}", ran.out);
+}
+
+#[test]
 fn a_stored_suite_runs_later() {
     let folder = project(&file("irrigation.req"), &file("irrigation.py"));
     folder.run("generate . --out suite.json").exits(0);
