@@ -17,6 +17,7 @@ mod standing;
 mod trial;
 mod walk;
 
+use std::collections::BTreeSet;
 use std::time::{Duration, Instant};
 
 use reqwright_coverage::{Generator, Plan, Reach, Survey};
@@ -107,6 +108,8 @@ pub struct Run {
     pub model_fault: Option<Trial>,
     /// A reset was seen to leave state behind, so the implementation was loaded anew for each test.
     pub isolated: bool,
+    /// The marks around what some test left owing, since time could not be moved.
+    pub left_owing: BTreeSet<MarkId>,
 }
 
 impl Run {
@@ -122,6 +125,7 @@ impl Run {
             stop,
             model_fault: None,
             isolated: false,
+            left_owing: BTreeSet::new(),
         }
     }
 }
@@ -175,6 +179,7 @@ pub fn run<'r>(
         walks,
         walk_calls,
         isolated: runner.faults.leaks_state,
+        left_owing: runner.rig.cast.left_owing,
         tests: runner.tests,
         failures: runner.faults.failures,
         evidence: runner.evidence,

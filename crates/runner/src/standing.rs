@@ -40,6 +40,8 @@ pub enum Gap {
     NotReached(MarkId),
     /// It is an internal event, which no test can see.
     Internal(MarkId),
+    /// A test ended with a step still owed there, and could not move the clock to its deadline.
+    LeftOwing(MarkId),
     /// The system can do nothing that would contradict it.
     Unobservable,
     /// It may be what is behind the failure with this index.
@@ -98,6 +100,7 @@ struct Judge<'j> {
     evidence: &'j Evidence,
     /// Nothing cut the run short, so the implementation had every chance to make each choice.
     was_thorough: bool,
+    left_owing: &'j BTreeSet<MarkId>,
     avoidable: BTreeSet<MarkId>,
     /// The checks of scenarios that could be false, and the ends of a `never` that forbids a result.
     watchful: BTreeSet<MarkId>,
@@ -125,6 +128,7 @@ impl<'j> Judge<'j> {
             survey,
             evidence: &run.evidence,
             was_thorough,
+            left_owing: &run.left_owing,
             avoidable: model.avoidable_marks(),
             watchful,
         }
@@ -315,6 +319,7 @@ impl<'j> Judge<'j> {
     fn gap(&self, mark: MarkId) -> Gap {
         match (self.hidden(mark), self.survey.reach(mark)) {
             (Some(variable), _) => Gap::Hidden(variable),
+            _ if self.left_owing.contains(&mark) => Gap::LeftOwing(mark),
             _ if let Some(event) = self.internal_event(mark) => Gap::Internal(event),
             _ if self.evidence.hits(mark) > 0 => Gap::NotShown(mark),
             (_, Reach::Unknown(limit)) => Gap::NotFound(mark, limit.clone()),
@@ -368,6 +373,7 @@ impl<'j> Judge<'j> {
             self.evidence.is_confirmed(mark)
                 && self.hidden(mark).is_none()
                 && self.internal_event(mark).is_none()
+                && !self.left_owing.contains(&mark)
         };
         let (confirmed, open): (Vec<_>, Vec<_>) =
             marks.iter().partition(|(mark, _)| is_borne_out(*mark));

@@ -94,9 +94,13 @@ impl Finding {
                 let check = &machine.checks[*check];
                 // The type in a variable's declaration is an invariant that starts at its name.
                 let predicate = &check.claim.predicate;
-                let declared = check.reads.iter().map(|&id| &model[id]).find(|it| (it.span.file, it.span.start) == (predicate.span.file, predicate.span.start));
+                let declared = check.reads.iter().map(|&id| &model[id]).find(|it| {
+                    (it.span.file, it.span.start) == (predicate.span.file, predicate.span.start)
+                });
                 let (kind, message) = match (check.is_invariant, declared) {
-                    (true, Some(it)) => (FindingKind::Invariant, format!("`{}` has left its type", it.name)),
+                    (true, Some(it)) => {
+                        (FindingKind::Invariant, format!("`{}` has left its type", it.name))
+                    }
                     (true, None) => (FindingKind::Invariant, "the invariant is broken".to_owned()),
                     (false, _) => (FindingKind::Assertion, "the assertion is false".to_owned()),
                 };

@@ -78,7 +78,16 @@ impl Session<'_> {
             let troubles = rows.iter().filter_map(|row| {
                 let (arguments, values) = row.split_at(asked.parameters.len());
                 let value = |id| Some(values[results.iter().position(|it| it == id)?].clone());
-                let seen = asked.results.iter().map(|id| value(id).filter(|_| is_seen(id)));
+                // As in a scenario, a request with no `fails` is one that succeeds.
+                let succeeds = asked.can_fail && asked.actor().is_some() && !has_answer;
+                let ok = |id: &VarId| {
+                    (succeeds && *id == asked.results[0])
+                        .then(|| Value::blank(&phrase.model[*id].ty))
+                };
+                let seen = asked
+                    .results
+                    .iter()
+                    .map(|id| value(id).filter(|_| is_seen(id)).or_else(|| ok(id)));
                 let call = Call { operation, arguments: arguments.to_vec() };
                 stepper.steps_for(&call, &seen.collect::<Vec<_>>(), state, out)
             });

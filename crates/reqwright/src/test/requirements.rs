@@ -163,6 +163,10 @@ impl Findings<'_> {
                 "`{}` is an internal event, which no test can see",
                 session.project.sources.quote(model[*mark].span)
             ),
+            Gap::LeftOwing(mark) => format!(
+                "a step near line {} was still owed when a test ended, and {NO_CLOCK}",
+                session.project.location(model[*mark].span).line
+            ),
             Gap::Unobservable => "nothing that the system can do would contradict it".to_owned(),
             Gap::Suspected(failure) => format!("it may be what is behind {}", failure_id(*failure)),
             Gap::NotReached(mark) => {

@@ -122,6 +122,15 @@ scenario Alarm { open(); @A siren.sound() within 30s }";
 }
 
 #[test]
+fn with_no_clock_what_is_sometimes_left_owing_does_not_pass() {
+    let model = "scenario S { go(); device.level(); @A device.beep() within 2s }";
+    test_device(model, "self.device.level(); self.device.beep()", "pass").exits(0);
+    let ran =
+        test_device(model, "self.device.level() == 100 or self.device.beep()", "pass").exits(3);
+    assert_eq!(ran.standing("A").0, "partial");
+}
+
+#[test]
 fn a_check_on_what_the_system_did_fails_its_own_requirement() {
     let model = "scenario S { go(); var beeps = 0; repeat 1.. { device.beep(); beeps += 1 }; @A check beeps <= 2 }";
     test_device(model, "self.device.beep()", "pass").exits(0);

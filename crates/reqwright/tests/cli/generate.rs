@@ -92,3 +92,17 @@ fn what_format_1_stored_still_opens() {
     let results: reqwright::report::RunResults = serde_json::from_str(&text).unwrap();
     assert_eq!((results.requirements.len(), results.failures.len()), (2, 1));
 }
+
+#[test]
+fn what_format_1_stored_of_scenarios_still_opens() {
+    let stored = repository().join("crates/reqwright/tests/stored/format-1/alarm");
+    let folder = Folder::with(&[]);
+    let mut command = folder.command("test --json --max-calls 100 --suite");
+    let ran =
+        Ran::from(command.arg(stored.join("suite.json")).arg(&stored).output().unwrap()).exits(0);
+    assert_eq!(ran.with_status("passed"), ["SOUND"]);
+    let text = std::fs::read_to_string(stored.join("results.json")).unwrap();
+    let results: reqwright::report::RunResults = serde_json::from_str(&text).unwrap();
+    assert_eq!((results.goals.len(), results.scenarios.len()), (1, 1));
+    assert_eq!(results.failures[0].goals, ["Safety"]);
+}

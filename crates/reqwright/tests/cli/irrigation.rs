@@ -102,9 +102,8 @@ fn one_failed_valve_of_sixteen_leaves_its_zone_2000_gallons() {
     let mut lines = vec!["given budget = 10000".to_owned(), "start_cycle()".to_owned()];
     lines.extend((1..=4).map(|zone| format!("sensor({zone}).read() -> 10")));
     lines.extend(["valve(1, 1).open() fails ValveError"; 3].map(str::to_owned));
-    // The first of a request's ways is that it succeeds.
-    lines.push("logbook.valve_failed(1, 1)\n1".to_owned());
-    lines.extend((2..=4).map(|number| format!("valve(1, {number}).open()\n1")));
+    lines.push("logbook.valve_failed(1, 1)".to_owned());
+    lines.extend((2..=4).map(|number| format!("valve(1, {number}).open()")));
     let folder = project(&file("irrigation.req"), "");
     folder.write("script", lines.join("\n") + "\nstate\n");
     let script = std::fs::File::open(folder.path("script")).unwrap();

@@ -1,7 +1,7 @@
 //! The answers that a test has ready. Each stand-in has its own, so the system may visit them in any
 //! order.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeSet, VecDeque};
 
 use hashbrown::HashMap;
 use reqwright_coverage::Steerer;
@@ -38,6 +38,8 @@ pub struct Cast<'m> {
     pub steerer: Steerer<'m>,
     /// For each mark, whether a call that passed it has ever returned as it should.
     pub has_worked: Vec<bool>,
+    /// The marks around what a trial left owing, for want of a clock to bring on its deadline.
+    pub left_owing: BTreeSet<MarkId>,
     cues: HashMap<(OperationId, Vec<Value>), VecDeque<Answer>>,
     /// Whether a stand-in's last cue is given again and again.
     holds_last: bool,
@@ -50,6 +52,7 @@ impl<'m> Cast<'m> {
         let steerer = Steerer::new(machine, seed);
         Cast {
             steerer,
+            left_owing: BTreeSet::new(),
             has_worked: vec![false; machine.model.marks.len()],
             cues: HashMap::new(),
             holds_last: false,

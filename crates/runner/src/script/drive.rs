@@ -69,6 +69,22 @@ impl Rig<'_> {
 
     /// Brings on the deadline of whatever is still owed, since what never comes is a failure too.
     fn collect(&mut self, trial: &mut Trial) {
+        self.bring_on_deadlines(trial);
+        let is_stuck = trial.ending.is_none()
+            && self.machine.model.clock.is_some()
+            && !self.implementation.follows_clock();
+        let places = self
+            .oracle
+            .candidates()
+            .iter()
+            .filter(|_| is_stuck)
+            .flat_map(|it| self.machine.position(it));
+        self.cast
+            .left_owing
+            .extend(places.filter(|place| place.is_owed).filter_map(|place| place.mark));
+    }
+
+    fn bring_on_deadlines(&mut self, trial: &mut Trial) {
         let (machine, model) = (self.machine, self.machine.model);
         for _ in 0..CALLS_TO_COLLECT {
             let owes = |state| machine.position(state).iter().any(|place| place.is_owed);
