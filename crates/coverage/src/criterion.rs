@@ -17,9 +17,9 @@ pub enum Criterion {
     Requirements,
     /// Each outcome of each decision.
     Decision,
-    /// Each outcome of each part of a scenario's compound conditions.
+    /// Each outcome of each part of a compound condition.
     Condition,
-    /// Both sides of the boundary of each comparison in a scenario's conditions.
+    /// Both sides of the boundary of each comparison in a condition.
     Boundary,
     Operation,
 }
@@ -189,7 +189,7 @@ pub fn describe_mark(model: &Model, sources: &Sources, mark: MarkId) -> String {
     match &model[mark].kind {
         MarkKind::Body if model[mark].scenario.is_some() => format!("`{place}` runs"),
         MarkKind::Body => format!("`{place}` is called"),
-        MarkKind::Branch { condition, outcome, .. } => {
+        MarkKind::Branch { condition, outcome, .. } | MarkKind::Arm { condition, outcome } => {
             format!("in `{place}`, `{}` is {outcome}", sources.quote(*condition))
         }
         MarkKind::Alternative(index) if model.is_in_script(mark) => {
@@ -227,9 +227,10 @@ fn of_decisions(model: &Model, sources: &Sources, criterion: Criterion) -> Vec<O
             (Decision, &Kind::Branch { condition, .. }) if sources.quote(condition) == "true" => {
                 return None;
             }
-            (Decision, &Kind::Branch { condition, outcome, .. }) => {
-                (condition, outcome.to_string())
-            }
+            (
+                Decision,
+                &Kind::Branch { condition, outcome, .. } | &Kind::Arm { condition, outcome },
+            ) => (condition, outcome.to_string()),
             (Decision, Kind::Alternative(index)) => (own, format!("alternative-{}", index + 1)),
             (Decision, Kind::Rounds(count)) => (own, format!("rounds-{count}")),
             (Decision, Kind::Step(_)) if triggers.contains(&mark) => {

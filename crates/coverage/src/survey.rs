@@ -6,15 +6,17 @@ use std::time::Instant;
 
 use hashbrown::HashMap;
 use reqwright_engine::{Exploration, Finding, Limit, Machine, State, Step, Trouble};
-use reqwright_model::{MarkId, MarkKind, VarId};
+use reqwright_model::{MarkId, MarkKind, Model, VarId};
 
 use crate::rehearsal::{Rehearsal, rehearse};
 use crate::wander::shorten;
-use crate::{BREADTH, Bounds, Route, Tree, Wanderer, search};
+use crate::{BREADTH, Bounds, Route, Tree, Wanderer, boundary, search};
 
 /// Once every mark has a route, the search for better ones ends at this many steps.
 const POLISH_TRANSITIONS: u64 = 200_000;
 const DIVE_TRANSITIONS: u64 = 1_000_000;
+/// A search for nothing but parts of conditions and boundaries ends at this many steps.
+const DETAIL_TRANSITIONS: u64 = 30_000;
 const DIVE_DEPTHS: [usize; 6] = [50, 50, 200, 200, 200, 2_000];
 const FULL_BREADTH: u64 = 1 << 24;
 const MAX_DONORS: usize = 4;
@@ -42,6 +44,8 @@ pub struct Survey {
     /// The state variables that can influence a result.
     pub visible: BTreeSet<VarId>,
     reach: Vec<Option<Reach>>,
+    /// Whether a search has taken every step from every reachable state.
+    has_seen_all: bool,
     /// For each variable, a few reachable states that give it different values.
     donors: HashMap<VarId, Vec<State>>,
     /// For a scripted model: runs that together hit each mark that was found.
@@ -70,10 +74,12 @@ impl Survey {
             }
         }
         let was_reached = |mark: MarkId| {
-            let is_write = |&id: &MarkId| matches!(model[id].kind, MarkKind::Write(_));
-            explored.reached[model.enclosing(mark).find(|id| !is_write(id)).unwrap_or(mark).index()]
+            let is_noted = |&id: &MarkId| {
+                !matches!(model[id].kind, MarkKind::Write(_)) && !model.is_detail(id)
+            };
+            explored.reached[model.enclosing(mark).find(is_noted).unwrap_or(mark).index()]
         };
-        let impossible = machine.impossible_marks();
+        let impossible = &machine.impossible_marks() | &machine.idle_probes();
         for mark in model.mark_ids() {
             let settled = match &initial_doubt {
                 _ if impossible.contains(&mark) || model[mark].kind == MarkKind::Violation => {
@@ -91,6 +97,7 @@ impl Survey {
             initial_doubt,
             visible: model.visible_variables(),
             reach,
+            has_seen_all: false,
             donors: HashMap::new(),
             rehearsals: Vec::new(),
             impossible,
@@ -101,11 +108,13 @@ impl Survey {
         };
         let ending = ending.or(survey.initial_doubt.clone().map(Limit::Trouble));
         let rest = ending.map_or(Reach::Infeasible, Reach::Unknown);
-        survey
-            .reach
-            .iter_mut()
-            .filter(|reach| reach.is_none())
-            .for_each(|reach| *reach = Some(rest.clone()));
+        for (mark, reach) in model.mark_ids().zip(&mut survey.reach) {
+            let was_given_up = model.is_detail(mark) && !survey.has_seen_all;
+            reach.get_or_insert_with(|| match rest {
+                Reach::Infeasible if was_given_up => Reach::Unknown(Limit::Effort),
+                _ => rest.clone(),
+            });
+        }
         survey
     }
 
@@ -153,8 +162,10 @@ impl Survey {
 
         // Where the explorer ran out of room, a search that goes the same way is of no use.
         let is_roomy = explored.limits.iter().all(|limit| matches!(limit, Limit::Trouble(_)));
-        let promising: Vec<_> =
-            model.mark_ids().map(|mark| is_roomy || was_reached(mark)).collect();
+        let promising: Vec<_> = model
+            .mark_ids()
+            .map(|it| !model.is_detail(it) && (is_roomy || was_reached(it)))
+            .collect();
         let is_missing = |survey: &Survey| {
             survey.reach.iter().zip(&promising).any(|(reach, &hope)| hope && reach.is_none())
         };
@@ -165,10 +176,44 @@ impl Survey {
         }
         if was_sampled && is_missing(self) {
             ending = self.look(machine, FULL_BREADTH, bounds, &promising, progress);
-        } else if !is_roomy {
+        } else if !is_roomy || (!self.has_seen_all && self.lacks_details(machine.model)) {
+            self.close_in(machine);
             self.dive(machine, bounds, progress);
         }
+        self.close_in(machine);
         ending.or(explored.limits.last().filter(|_| !is_roomy).cloned())
+    }
+
+    fn lacks_details(&self, model: &Model) -> bool {
+        model.mark_ids().any(|mark| model.is_detail(mark) && self.reach[mark.index()].is_none())
+    }
+
+    /// Looks for the boundaries that are missing beside the routes that end in their operations.
+    fn close_in(&mut self, machine: &Machine) {
+        let (model, mut stepper) = (machine.model, machine.stepper().sampling(BREADTH));
+        let mut tried = Vec::new();
+        for mark in model.mark_ids() {
+            let is_missing = |other: MarkId| {
+                matches!(model[other].kind, MarkKind::Boundary(_))
+                    && model[other].operation == model[mark].operation
+                    && self.reach[other.index()].is_none()
+            };
+            let Some(Reach::Found { route, .. }) = &self.reach[mark.index()] else { continue };
+            if !model.probes.iter().any(|it| is_missing(it.mark)) || tried.contains(&route.steps) {
+                continue;
+            }
+            tried.push(route.steps.clone());
+            for route in boundary::beside(&mut stepper, route) {
+                let Some(last) = route.steps.last() else { continue };
+                let (from, mut siblings) = (route.state_after(route.steps.len() - 1), Vec::new());
+                stepper.steps_like(last, from, &mut siblings);
+                for &hit in &last.marks {
+                    if self.reach[hit.index()].is_none() {
+                        self.offer(machine, hit, (from, last), &siblings, || route.clone());
+                    }
+                }
+            }
+        }
     }
 
     /// A fault in the model that the search for tests has come upon.
@@ -239,10 +284,16 @@ impl Survey {
                 }
             }
             transitions += steps.len() as u64;
-            let done = open == 0 || (missing == 0 && transitions > POLISH_TRANSITIONS);
+            let is_detail = |mark: MarkId| !is_open[mark.index()] || machine.model.is_detail(mark);
+            let done = open == 0
+                || (missing == 0 && transitions > POLISH_TRANSITIONS)
+                || (transitions > DETAIL_TRANSITIONS && machine.model.mark_ids().all(is_detail));
             if done { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
         };
-        search(&mut machine.stepper().sampling(breadth), starts, bounds, visit).err().flatten()
+        let has_all_starts = starts.len() == count;
+        let ending = search(&mut machine.stepper().sampling(breadth), starts, bounds, visit).err();
+        self.has_seen_all |= has_all_starts && matches!(ending, Some(None));
+        ending.flatten()
     }
 
     /// Keeps the route to a step if it is the best yet for the mark, and says whether none can be
@@ -275,12 +326,14 @@ impl Survey {
         let (mut wanderer, mut stepper) =
             (Wanderer::new(machine, 0), machine.stepper().sampling(BREADTH));
         let (mut transitions, began) = (0, Instant::now());
-        let goes_on =
-            |transitions| transitions < DIVE_TRANSITIONS && began.elapsed() < bounds.max_time;
         for depth in
             DIVE_DEPTHS.map(|depth| depth.min(bounds.max_states as usize)).into_iter().cycle()
         {
-            let missing = self.reach.iter().filter(|reach| reach.is_none()).count();
+            let missing = machine.model.mark_ids().filter(|it| self.reach[it.index()].is_none());
+            let are_details = missing.clone().all(|mark| machine.model.is_detail(mark));
+            let most = if are_details { DETAIL_TRANSITIONS } else { DIVE_TRANSITIONS };
+            let goes_on = |transitions| transitions < most && began.elapsed() < bounds.max_time;
+            let missing = missing.count();
             let start = wanderer
                 .random
                 .choice(&self.initial)

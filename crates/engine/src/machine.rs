@@ -3,7 +3,9 @@
 use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use reqwright_model::{Call, Claim, Model, Op, Operation, OperationId, Role, Span, Value, VarId};
+use reqwright_model::{
+    Call, Claim, MarkId, Model, Op, Operation, OperationId, Role, Span, Value, VarId,
+};
 use rustc_hash::FxHashMap;
 
 use crate::compile::{self, Cause, Frame, Halt, Landmarks, Mode, Predicate, Program};
@@ -174,7 +176,10 @@ impl<'m> Machine<'m> {
     pub(crate) fn program(&self, operation: Option<OperationId>, mode: Mode) -> Arc<Program> {
         let Machine { model, terms, packing, .. } = self;
         let compile = || match operation {
-            Some(id) => Program::compile(terms, model, packing, &model.at_once(id), &[], mode),
+            Some(id) => {
+                let probed = model.probed(id, |mark| mode != Mode::Fast || !model.is_detail(mark));
+                Program::compile(terms, model, packing, &probed, &[], mode)
+            }
             None => {
                 let state: Vec<_> = model.with_role(Role::State).collect();
                 let initialisation = Operation::of(model.initialisation.clone(), state.clone());
@@ -183,6 +188,16 @@ impl<'m> Machine<'m> {
         };
         let mut programs = self.programs.lock().unwrap_or_else(PoisonError::into_inner);
         programs.entry((operation, mode)).or_insert_with(|| Arc::new(compile())).clone()
+    }
+
+    /// The probes of operations that constants rule out, as the arguments of a function may.
+    pub fn idle_probes(&self) -> BTreeSet<MarkId> {
+        let Machine { model, terms, .. } = self;
+        let probes = model.probes.iter().filter(|probe| model.host_of(probe.mark).is_some());
+        let (idle, live): (Vec<_>, Vec<_>) =
+            probes.partition(|probe| terms.lower(model, &probe.predicate).as_const() == Some(0));
+        let marks = idle.into_iter().map(|probe| probe.mark);
+        marks.filter(|&mark| live.iter().all(|probe| probe.mark != mark)).collect()
     }
 
     pub(crate) fn unpack(&self, variables: &[VarId], words: &[Word]) -> Vec<Value> {

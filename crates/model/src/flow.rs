@@ -66,10 +66,10 @@ impl Model {
         })
     }
 
-    /// The mark and those inside it.
+    /// The mark and those inside it, apart from probes.
     pub fn within(&self, mark: MarkId) -> impl Iterator<Item = MarkId> {
         let later = self.mark_ids().skip(mark.index());
-        later.take_while(move |&inner| self.encloses(mark, inner))
+        later.take_while(move |&it| self.encloses(mark, it) && (it == mark || !self.is_probe(it)))
     }
 
     /// Whether `inner` is `outer` or lies inside it.

@@ -108,10 +108,10 @@ pub enum Endpoint {
     End(usize),
 }
 
-/// A mark that a scenario hits when it comes to a decision while the predicate holds.
+/// A mark that a step hits when it comes to a place while the predicate holds.
 #[derive(Clone, Debug)]
 pub struct Probe {
-    /// The first mark of the decision's outcomes.
+    /// In a script, the first mark of a decision's outcomes. Elsewhere, the mark around the place.
     pub decision: MarkId,
     pub predicate: Expr,
     pub mark: MarkId,

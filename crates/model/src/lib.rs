@@ -1,6 +1,7 @@
 //! What every stage shares. A reader lowers its notation to the untyped [`syntax`] tree, and
 //! [`check`] turns that into the typed [`Model`]. Nothing after it knows the notation.
 
+mod cases;
 mod check;
 mod choice;
 mod diagnostic;

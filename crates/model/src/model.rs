@@ -209,6 +209,11 @@ pub enum MarkKind {
     Internal(String),
     /// A `repeat` that ends after so many rounds.
     Rounds(u32),
+    /// One outcome of an `if` expression.
+    Arm {
+        condition: Span,
+        outcome: bool,
+    },
     /// One part of a compound condition has this outcome.
     Condition(bool),
     /// The left side of a comparison exceeds the right by this much.

@@ -20,7 +20,7 @@ impl Model {
         self.control.is_some()
     }
 
-    /// Adds the control variable, the returns and the probes, if the model needs them. Gives the
+    /// Adds the control variable and the returns, if the model needs them. Gives the
     /// steps that cannot be told apart when they happen.
     pub(crate) fn complete_script(&mut self) -> Vec<Diagnostic> {
         if self.scenarios.is_empty()
@@ -44,7 +44,6 @@ impl Model {
                 ..Operation::of(Stmt { kind: StmtKind::Skip, span }, Vec::new())
             });
         }
-        self.add_probes();
         self.patterns().filter_map(|pattern| self.looks_ahead(pattern)).collect()
     }
 

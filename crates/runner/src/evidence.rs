@@ -53,7 +53,7 @@ impl Evidence {
         for exchange in
             has_started.then_some(None).into_iter().chain((0..trial.settled(machine)).map(Some))
         {
-            for mark in trial.marks(exchange) {
+            for mark in trial.hits(exchange) {
                 self.hits[mark.index()] += 1;
                 if self.is_confirmed(mark)
                     || tries[mark.index()] >= MAX_TRIES

@@ -38,7 +38,7 @@ pub fn follow(rig: &mut Rig, generator: &mut Generator, faults: &Faults, plan: &
             rig.observe(&mut trial);
             trial.history.prune();
             hit_goal = trial.ending.is_none()
-                && plan.goal.is_none_or(|goal| trial.marks(body).contains(&goal));
+                && plan.goal.is_none_or(|goal| trial.hits(body).contains(&goal));
         }
         let Some(goal) = plan.goal.filter(|_| !hit_goal && trial.ending.is_none()) else { break };
         obstacle = obstacle

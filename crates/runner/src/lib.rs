@@ -234,7 +234,7 @@ impl Runner<'_, '_> {
     /// Whether a failure is a test's own, and not one that an earlier step of it prepared.
     fn bears_on(&self, failure: usize, plan: &Plan) -> bool {
         let (model, blame) = (self.rig.machine.model, &self.faults.failures[failure].blame);
-        plan.goal.is_none_or(|goal| {
+        plan.goal.map(|goal| model.host_of(goal).unwrap_or(goal)).is_none_or(|goal| {
             let mut requirements =
                 model.enclosing(goal).flat_map(|mark| model[mark].kind.requirements());
             blame.marks.contains(&goal) || requirements.any(|id| blame.failed.contains(id))

@@ -176,6 +176,7 @@ impl<'r> Rig<'r> {
             start: start.clone(),
             given: [&given[..], &told].concat(),
             origins,
+            first_probe: self.machine.model.first_hosted(),
             exchanges: Vec::new(),
             answers: Vec::new(),
             history: History::default(),

@@ -85,7 +85,7 @@ pub fn gap_in_whole(model: &Model, survey: &Survey, run: &Run) -> Option<Gap> {
         model.is_scripted() && model[mark].is_initial() && model.state_write(mark).is_none()
     };
     let is_needed = |&mark: &MarkId| {
-        !is_start(mark) && !model.is_probe(mark) && !matches!(judge.gap(mark), Gap::Hidden(_))
+        !is_start(mark) && !model.is_detail(mark) && !matches!(judge.gap(mark), Gap::Hidden(_))
     };
     let marks = judge.without_bookkeeping(model.mark_ids().filter(is_needed).collect());
     match judge.weigh(marks.into_iter().map(|mark| (mark, None)).collect()) {
@@ -173,7 +173,7 @@ impl<'j> Judge<'j> {
         let (model, read) = (self.model, self.variables_claimed(requirement));
         let guards = |&mark: &MarkId| match (model.state_write(mark), &model[mark].kind) {
             (Some(variable), _) => read.contains(&variable),
-            (None, MarkKind::Branch { .. }) => model[mark]
+            (None, MarkKind::Branch { .. } | MarkKind::Arm { .. }) => model[mark]
                 .operation
                 .is_some_and(|id| model[id].writes.iter().any(|id| read.contains(id))),
             _ => false,
@@ -190,6 +190,7 @@ impl<'j> Judge<'j> {
         let model = self.model;
         let (mut marks, mut episodes): (Vec<_>, _) = (model.within(tag).collect(), BTreeSet::new());
         if !model.is_in_script(tag) {
+            marks.extend(model.arms_in(tag));
             return marks;
         }
         let uses = model.episode_uses();

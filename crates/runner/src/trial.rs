@@ -57,6 +57,8 @@ pub struct Trial {
     pub(crate) answers: Vec<Answer>,
     /// A layer for each exchange. That of a deviation has the steps that the model allowed.
     pub history: History,
+    /// Where the probes of operations begin among the marks.
+    pub(crate) first_probe: Option<MarkId>,
     /// Why it ended early.
     pub ending: Option<Ending>,
 }
@@ -122,11 +124,18 @@ impl Trial {
     }
 
     /// The marks that an exchange is known to have hit, or with `None` the initialisation.
-    pub fn marks(&self, exchange: Option<usize>) -> Vec<MarkId> {
+    pub fn hits(&self, exchange: Option<usize>) -> Vec<MarkId> {
         match exchange {
             Some(at) => common_marks(self.history.layers[at].iter().map(|way| &way.step.marks[..])),
             None => common_marks(self.live_origins().map(|(_, marks)| &marks[..])),
         }
+    }
+
+    /// Those of them that say which branch it took, by which faults are told apart.
+    pub fn marks(&self, exchange: Option<usize>) -> Vec<MarkId> {
+        let mut marks = self.hits(exchange);
+        marks.retain(|&mark| self.first_probe.is_none_or(|first| mark < first));
+        marks
     }
 
     pub(crate) fn last_marks(&self) -> Vec<MarkId> {

@@ -1,6 +1,6 @@
 //! The constants of a model: the likeliest places for behaviour to change.
 
-use reqwright_model::{Expr, Model, Op, Stmt};
+use reqwright_model::{Expr, ExprKind, Model, Op, Spelling, Stmt, Value};
 
 use crate::term::{Term, Terms};
 use crate::value::{Heap, Kind, Layout, Word, integer};
@@ -8,12 +8,19 @@ use crate::value::{Heap, Kind, Layout, Word, integer};
 /// How many of each kind are taken from a model, and from one value or state.
 const MAX_LANDMARKS: usize = 256;
 const MAX_PARTS: usize = 32;
+/// Around how many literals and lengths every sample has strings, and the longest such length.
+const MAX_VARIED: usize = 6;
+const MAX_LENGTH: usize = 1_024;
 
 #[derive(Default)]
 pub struct Landmarks {
     pub(super) integers: Vec<i128>,
     pub(super) reals: Vec<Word>,
     pub(super) strings: Vec<Word>,
+    /// The strings that the model spells out, if samples are to be built around them.
+    pub(super) literals: Vec<String>,
+    /// Whether values that no type bounds stay within what everyday numbers hold exactly.
+    pub(super) is_moderate: bool,
 }
 
 impl Landmarks {
@@ -31,10 +38,40 @@ impl Landmarks {
             expressions.extend(statement.expressions());
             statements.extend(statement.children());
         }
-        Landmarks::among(
-            terms,
-            expressions.into_iter().map(|expression| terms.lower(model, expression)).collect(),
-        )
+        let lowered = expressions.iter().map(|expression| terms.lower(model, expression));
+        let mut found = Landmarks::among(terms, lowered.collect());
+        if model.spelling == Spelling::Words {
+            found.is_moderate = true;
+            found.add_strings(terms, expressions);
+        }
+        found
+    }
+
+    /// Strings that nearly are the literals, or hold them, or have lengths that may matter.
+    fn add_strings(&mut self, terms: &Terms, mut pending: Vec<&Expr>) {
+        let mut looks_inside = false;
+        while let Some(expression) = pending.pop() {
+            match &expression.kind {
+                ExprKind::Literal(Value::String(text)) if !text.is_empty() => {
+                    add(&mut self.literals, [text.to_string()]);
+                }
+                ExprKind::Op(Op::Characters, _) => looks_inside = true,
+                _ => {}
+            }
+            pending.extend(expression.children());
+        }
+        let lengths = self.integers.iter().filter_map(|&it| usize::try_from(it).ok());
+        let lengths = lengths.filter(|length| looks_inside && (2..=MAX_LENGTH).contains(length));
+        let lengths = lengths.take(MAX_VARIED).flat_map(|length| length - 1..=length + 1);
+        let literals = &self.literals[..self.literals.len().min(MAX_VARIED)];
+        let mut texts: Vec<_> = literals.iter().flat_map(|it| near_misses(it, "x")).collect();
+        texts.extend(lengths.clone().map(|length| "a".repeat(length)));
+        let few = literals.iter().take(if looks_inside { MAX_VARIED / 2 } else { 0 });
+        for literal in few.clone() {
+            texts.extend(few.clone().map(|other| format!("{literal}{other}")));
+            texts.extend(lengths.clone().take(9).map(|width| format!("{literal:x<width$}")));
+        }
+        add(&mut self.strings, texts.iter().map(|text| terms.store.intern_string(text)));
     }
 
     pub fn among(terms: &Terms, expressions: Vec<Term>) -> Landmarks {
@@ -64,6 +101,15 @@ impl Landmarks {
     pub(super) fn is_near(&self, integer: Word) -> bool {
         self.integers.iter().any(|landmark| landmark.abs_diff(integer.into()) <= 1)
     }
+}
+
+/// The literal with letters after it, with letters before it, one character short, and in the other
+/// case.
+pub(super) fn near_misses(literal: &str, letters: &str) -> [String; 4] {
+    let (mut short, upper) = (literal.to_owned(), literal.to_uppercase());
+    short.pop();
+    let recased = if upper == literal { literal.to_lowercase() } else { upper };
+    [format!("{literal}{letters}"), format!("{letters}{literal}"), short, recased]
 }
 
 fn add<T: PartialEq>(known: &mut Vec<T>, values: impl IntoIterator<Item = T>) {

@@ -6,7 +6,7 @@ use reqwright_model::Rational;
 use rustc_hash::FxHashSet;
 
 use super::binder::EXACT_BREADTH;
-use super::landmarks::parts;
+use super::landmarks::{near_misses, parts};
 use super::search::Target;
 use super::{Frame, Halt};
 use crate::plan::UNBOUNDED;
@@ -17,6 +17,11 @@ pub(super) const DRAWS: usize = 8;
 /// How many integers to try at each end of a range: for a choice, and for a quantifier.
 const CHOICE_RUN: i128 = 3;
 const QUANTIFIER_RUN: i128 = 128;
+/// In a moderate sample: how far beyond the landmarks a draw may lie, how many times farther a value
+/// that is taken from the state, and into how many steps the reals divide 1.
+const MODERATE_REACH: i128 = 1_000_000;
+const HINT_FACTOR: i128 = 100;
+const REAL_STEPS: i128 = 1_024;
 /// The fractions that every sample has.
 const FRACTIONS: [(i128, i128); 8] =
     [(0, 1), (1, 1), (-1, 1), (2, 1), (1, 2), (-1, 2), (1, 3), (7, 4)];
@@ -46,13 +51,16 @@ impl Target {
         let hinted = frame.hinted(Layout::is_int);
         let hinted =
             hinted.into_iter().filter_map(|word| integer::as_bound(&frame.heap.store, word));
+        let (least, most) = frame.within_reach(low, high, HINT_FACTOR);
+        let hinted = hinted.filter(|value| (least - 1..=most + 1).contains(value));
         let landmarks = frame.landmarks.integers.iter().copied().chain(hinted);
         let near_landmarks: Vec<_> =
             landmarks.flat_map(|landmark| landmark - 1..=landmark + 1).collect();
+        let (least, most) = frame.within_reach(low, high, 1);
         let drawn = frame
             .random
             .iter_mut()
-            .flat_map(|random| (0..DRAWS).map(|_| draw(random, low, high)).collect::<Vec<_>>());
+            .flat_map(|random| (0..DRAWS).map(|_| draw(random, least, most)).collect::<Vec<_>>());
         let within = |value: &i128| (low..=high).contains(value) && value.abs() < UNBOUNDED - run;
         let mut sample: Vec<_> = ends.chain(near_landmarks).chain(drawn).filter(within).collect();
         sample.sort_unstable_by_key(|&value| (value.abs(), value < 0));
@@ -71,6 +79,8 @@ impl Target {
         let mut known: Vec<_> = known.map(|word| real::unpack(&frame.heap.store, word)).collect();
         known.sort_unstable();
         let mut sample = FRACTIONS.map(ratio).to_vec();
+        let is_moderate = frame.landmarks.is_moderate;
+        let widest = if is_moderate { REAL_STEPS } else { 1 << 30 };
         for step in [(0, 1), (1, 1000), (-1, 1000), (1, 1), (-1, 1)].map(ratio) {
             sample.extend(known.iter().map(|landmark| landmark + &step));
         }
@@ -81,8 +91,11 @@ impl Target {
                 let (low, high) = (known.first(), known.last());
                 let share = ratio((random.i128(0..=1024), 1024));
                 sample.extend(low.zip(high).map(|(low, high)| low + (high - low) * share));
-                sample.push(ratio((draw(random, -1 << 30, 1 << 30), 1 << random.u32(0..8))));
+                sample.push(ratio((draw(random, -widest, widest), 1 << random.u32(0..8))));
             }
+        }
+        if is_moderate {
+            sample = frame.exact_in_floats(sample);
         }
         let mut tried = FxHashSet::default();
         let sample = sample.iter().map(|number| real::pack(&frame.heap.store, number));
@@ -100,11 +113,13 @@ impl Target {
     pub fn run_strings(&self, frame: &mut Frame) -> Result<(), Halt> {
         frame.cut.get_or_insert(self.span);
         let mut sample = frame.landmarks.strings.clone();
-        let drawn = frame
-            .random
-            .iter_mut()
-            .flat_map(|random| (0..DRAWS / 2).map(|_| draw_text(random)).collect::<Vec<_>>());
-        let drawn: Vec<_> = drawn.map(|text| frame.heap.store.intern_string(&text)).collect();
+        let (mut drawn, literals) = (Vec::new(), &frame.landmarks.literals);
+        if let Some(random) = &mut frame.random {
+            drawn.extend((0..DRAWS / 2).map(|_| draw_text(random)));
+            let literal = random.choice(literals);
+            drawn.extend(literal.into_iter().flat_map(|it| near_misses(it, &draw_text(random))));
+        }
+        let drawn: Vec<_> = drawn.iter().map(|text| frame.heap.store.intern_string(text)).collect();
         for text in frame.hinted(Layout::is_string).into_iter().chain(drawn) {
             sample.extend((!sample.contains(&text)).then_some(text));
         }
@@ -136,6 +151,39 @@ impl Frame {
     #[inline]
     pub(super) fn first_of(&mut self, count: u64) -> u64 {
         self.random.as_mut().map_or(0, |random| random.u64(..count.max(1)))
+    }
+
+    /// The range, with each open end brought in to a multiple of the reach if samples are moderate.
+    fn within_reach(&self, low: i128, high: i128, factor: i128) -> (i128, i128) {
+        let is_open = |end: i128| self.landmarks.is_moderate && end.abs() > UNBOUNDED / 2;
+        let sizes = self.landmarks.integers.iter().map(|landmark| landmark.abs());
+        let reach = (sizes.max().unwrap_or(0) + MODERATE_REACH).saturating_mul(factor);
+        let (least, most) = (high.min(0).saturating_sub(reach), low.max(0).saturating_add(reach));
+        (
+            if is_open(low) { low.max(least) } else { low },
+            if is_open(high) { high.min(most) } else { high },
+        )
+    }
+
+    /// Moves each value to a near one of modest size that a float holds exactly. The landmarks stay,
+    /// and so does a value between each two that are too close for that.
+    fn exact_in_floats(&self, sample: Vec<Rational>) -> Vec<Rational> {
+        let landmarks = self.landmarks.reals.iter().map(|&it| real::unpack(&self.heap.store, it));
+        let mut landmarks: Vec<_> = landmarks.collect();
+        landmarks.sort_unstable();
+        let (steps, two) = (Rational::from(REAL_STEPS), Rational::from(2));
+        let reach = Rational::from(self.within_reach(0, UNBOUNDED, 1).1);
+        let low = landmarks.first().map_or(-&reach, |least| (least - &reach).min(-&reach));
+        let high =
+            landmarks.last().map_or(reach.clone(), |most| (most + &reach).max(reach.clone()));
+        let close = landmarks.windows(2).filter(|it| (&it[1] - &it[0]) * &steps <= two);
+        let between: Vec<_> = close.map(|it| (&it[0] + &it[1]) / &two).collect();
+        let modest = sample.into_iter().filter(|value| (&low..=&high).contains(&value));
+        let moved = modest.map(|value| match landmarks.contains(&value) {
+            true => value,
+            false => Rational::from((value * &steps).round()) / &steps,
+        });
+        moved.chain(between).collect()
     }
 
     fn hinted(&self, wanted: fn(&Layout) -> bool) -> Vec<Word> {

@@ -52,11 +52,12 @@ fn typed_model(module: &syntax::Module, report: &mut Report) -> Option<Model> {
     {
         facts.requirements.warn_of_untraced(report);
     }
-    let lower::Lowered { model, incomplete } = lower::lower(module, facts, report);
+    let lower::Lowered { model, incomplete, conditions } = lower::lower(module, facts, report);
     rules::enforce(&model, &incomplete, report);
     let mut model =
         (!report.failed).then(|| if in_words { model } else { forms::assign(model) })?;
     model.complete_script().into_iter().for_each(|error| report.add(error));
+    model.add_probes(conditions);
     (!report.failed).then_some(model)
 }
 

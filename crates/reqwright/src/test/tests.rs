@@ -52,7 +52,7 @@ impl Findings<'_> {
                     Some(Phase::Observation) => model[exchange.call.operation].is_query(),
                     _ => test.origin == Origin::Walk || !exchange.is_by_test,
                 });
-            marks.extend(telling.flat_map(|(at, _)| trial.marks(Some(at))));
+            marks.extend(telling.flat_map(|(at, _)| trial.hits(Some(at))));
         }
         marks.retain(|&mark| !model[mark].is_initial());
         marks.iter().flat_map(|&mark| model[mark].kind.requirements()).copied().collect()

@@ -3,6 +3,7 @@
 mod animate;
 mod bind;
 mod blame;
+mod conditions;
 mod docs;
 mod environment;
 mod evidence;

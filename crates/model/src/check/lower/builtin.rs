@@ -38,7 +38,10 @@ impl<'a> Lowering<'a, '_> {
         }
         let operands: Vec<_> = operands.iter().map(|operand| self.expr(operand)).collect();
         Some(match (builtin, operands.len()) {
-            (If, _) => Expr::op(Op::If, operands, ty, span),
+            (If, _) => {
+                self.conditions.insert(operands.first()?.span);
+                Expr::op(Op::If, operands, ty, span)
+            }
             (SetOf, _) => Expr::op(Op::SetOf, operands, ty, span),
             (SequenceOf, _) => Expr::op(Op::SequenceOf, operands, ty, span),
             (Tuple, _) => build::record(operands, ty, span),

@@ -38,6 +38,8 @@ pub struct Lowered {
     pub model: Model,
     /// The operations, and `None` for the initialisation, that need not set all that they should.
     pub incomplete: HashSet<Option<OperationId>>,
+    /// The places of the conditions of the `if` expressions that the author wrote.
+    pub conditions: HashSet<Span>,
 }
 
 pub fn lower<'a>(module: &'a syntax::Module, facts: Facts<'a>, report: &mut Report) -> Lowered {
@@ -61,6 +63,7 @@ pub fn lower<'a>(module: &'a syntax::Module, facts: Facts<'a>, report: &mut Repo
         body: body::Body::default(),
         enclosing_mark: None,
         incomplete: HashSet::new(),
+        conditions: HashSet::new(),
     };
     lowering.model()
 }
@@ -88,6 +91,7 @@ struct Lowering<'a, 'r> {
     body: body::Body,
     enclosing_mark: Option<MarkId>,
     incomplete: HashSet<Option<OperationId>>,
+    conditions: HashSet<Span>,
 }
 
 impl<'a> Lowering<'a, '_> {
@@ -132,7 +136,7 @@ impl<'a> Lowering<'a, '_> {
             marks: self.marks,
             probes: Vec::new(),
         };
-        Lowered { model, incomplete: self.incomplete }
+        Lowered { model, incomplete: self.incomplete, conditions: self.conditions }
     }
 
     fn claims(&mut self, claims: &'a [syntax::Claim]) -> Vec<Claim> {
