@@ -19,6 +19,13 @@ pub(crate) enum Use {
     Part,
 }
 
+impl Use {
+    /// A truth that is stored or returned has no branches to count its outcomes, so it is like a part.
+    pub fn of_result(value: &Expr) -> Use {
+        if value.ty == Type::Bool && value.as_var().is_none() { Use::Part } else { Use::Value }
+    }
+}
+
 pub(crate) struct Finder<'f> {
     pub model: &'f Model,
     /// The places of the conditions that the author wrote, as against those that the checker made.
@@ -46,8 +53,9 @@ fn is_undefined(expr: &Expr) -> bool {
 }
 
 impl Finder<'_> {
-    pub fn is_written(&self, condition: &Expr) -> bool {
-        self.written.is_some_and(|written| written.contains(&condition.span))
+    pub fn use_of(&self, condition: &Expr) -> Use {
+        let is_written = self.written.is_some_and(|written| written.contains(&condition.span));
+        if is_written { Use::Condition } else { Use::Value }
     }
 
     /// A part counts only when evaluation gets to it.
@@ -120,12 +128,11 @@ impl Finder<'_> {
     }
 
     fn of_choice(&self, condition: &Expr, sides: [&Expr; 2]) -> Vec<Case> {
-        let is_written = self.is_written(condition);
-        let mut cases = self.cases(condition, if is_written { Use::Condition } else { Use::Value });
+        let used_as = self.use_of(condition);
+        let mut cases = self.cases(condition, used_as);
         for (outcome, side) in [true, false].into_iter().zip(sides) {
-            let is_arm = is_written && !is_undefined(side);
-            let is_test = is_arm && side.ty == Type::Bool;
-            let inner = self.cases(side, if is_test { Use::Condition } else { Use::Value });
+            let is_arm = used_as == Use::Condition && !is_undefined(side);
+            let inner = self.cases(side, if is_arm { Use::of_result(side) } else { Use::Value });
             if is_arm || !inner.is_empty() {
                 let taken = if outcome { condition.clone() } else { not(condition) };
                 let kind = MarkKind::Arm { condition: condition.span, outcome };

@@ -7,7 +7,7 @@ use std::collections::HashSet;
 use crate::cases::{Case, Finder, Use, holds};
 use crate::{
     Expr, Mark, MarkId, MarkKind, Model, Operation, OperationId, Probe, Span, Spelling, Stmt,
-    StmtKind, Type,
+    StmtKind,
 };
 
 impl Model {
@@ -132,21 +132,22 @@ impl Weaver<'_> {
                 return parts.iter_mut().flat_map(|part| self.tests_before(part, host)).collect();
             }
             StmtKind::Assign(target, value) => {
-                let is_test = value.ty == Type::Bool && !self.finder.model.is_internal(*target);
-                (self.tests(value, is_test, host), Vec::new())
+                let is_internal = self.finder.model.is_internal(*target);
+                let used_as = if is_internal { Use::Value } else { Use::of_result(value) };
+                (self.tests(value, used_as, host), Vec::new())
             }
-            StmtKind::If { condition, then, otherwise } => {
-                let is_test = self.finder.is_written(condition);
-                (self.tests(condition, is_test, host), vec![&mut **then, otherwise])
-            }
+            StmtKind::If { condition, then, otherwise } => (
+                self.tests(condition, self.finder.use_of(condition), host),
+                vec![&mut **then, otherwise],
+            ),
             StmtKind::While { condition, body, .. } => {
-                let tests = self.tests(condition, self.finder.is_written(condition), host);
+                let tests = self.tests(condition, self.finder.use_of(condition), host);
                 self.weave(body, host);
                 join(body, Vec::new(), tests.clone());
                 return tests;
             }
             StmtKind::Any { condition, body, .. } => {
-                let mut tests = self.tests(condition, false, host);
+                let mut tests = self.tests(condition, Use::Value, host);
                 tests.extend(self.tests_before(body, host));
                 join(body, tests, Vec::new());
                 return Vec::new();
@@ -165,8 +166,8 @@ impl Weaver<'_> {
         tests
     }
 
-    fn tests(&mut self, expr: &Expr, is_test: bool, host: Option<MarkId>) -> Vec<Stmt> {
-        let cases = self.finder.cases(expr, if is_test { Use::Condition } else { Use::Value });
+    fn tests(&mut self, expr: &Expr, used_as: Use, host: Option<MarkId>) -> Vec<Stmt> {
+        let cases = self.finder.cases(expr, used_as);
         let test = |case: Case| {
             let (span, condition) = (case.1, holds(case.2.clone()));
             let boxed = |kind| Box::new(Stmt { kind, span });

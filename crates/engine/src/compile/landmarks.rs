@@ -1,6 +1,6 @@
 //! The constants of a model: the likeliest places for behaviour to change.
 
-use reqwright_model::{Expr, ExprKind, Model, Op, Spelling, Stmt, Value};
+use reqwright_model::{Expr, ExprKind, Model, Op, Spelling, Stmt, Type, Value};
 
 use crate::term::{Term, Terms};
 use crate::value::{Heap, Kind, Layout, Word, integer};
@@ -55,7 +55,9 @@ impl Landmarks {
                 ExprKind::Literal(Value::String(text)) if !text.is_empty() => {
                     add(&mut self.literals, [text.to_string()]);
                 }
-                ExprKind::Op(Op::Characters, _) => looks_inside = true,
+                ExprKind::Op(Op::Characters | Op::Size | Op::Card, of) => {
+                    looks_inside |= of[0].ty == Type::String;
+                }
                 _ => {}
             }
             pending.extend(expression.children());

@@ -17,7 +17,7 @@ fn visits(price: &str) -> String {
 var n = 0
 operation visit() {{ n += 1 }}
 operation reset() {{ n = 0 }}
-fn fee(count: Int) -> Int = if count >= 150 {{ 0 }} else {{ 10 }}
+fn fee(count: Int) -> Int = if count >= 60 {{ 0 }} else {{ 10 }}
 @VIP query price() -> Int = {price}"
     )
 }
@@ -35,16 +35,16 @@ fn visitor(price: &str) -> String {
 #[test]
 fn each_arm_of_an_expression_is_tested() {
     let prices = [
-        "if n >= 150 { 0 } else { 10 }",
+        "if n >= 60 { 0 } else { 10 }",
         "fee(n)",
         "sum(fee(count) for count in [n])",
-        "match n >= 150 { true => 0, false => 10 }",
+        "match n >= 60 { true => 0, false => 10 }",
     ];
     for price in prices {
         let ran = test(&visits(price), &visitor("10")).exits(1);
-        assert_eq!(ran.with_status("failed"), ["VIP"], "{price}");
+        assert!(ran.out.contains("`price()` gave `10`, but the model expects `0`"), "{price}");
     }
-    test(&visits("fee(n)"), &visitor("0 if self.n >= 150 else 10")).exits(0);
+    test(&visits("fee(n)"), &visitor("0 if self.n >= 60 else 10")).exits(0);
 }
 
 #[test]
@@ -93,7 +93,8 @@ fn a_boundary_in_a_query_is_met_by_the_calls_before_it() {
 
 #[test]
 fn strings_are_built_around_literals_and_lengths() {
-    let model = r#"operation rename(to: String) {
+    let model = r#"requirement NAME "Some names are refused."
+@NAME operation rename(to: String) {
   fails Bad when len(to) > 20 or to.starts_with("admin") or (to.starts_with("T-") and to.ends_with("-X"))
 }"#;
     let right =
@@ -115,6 +116,14 @@ class System:
     ] {
         test(model, &python(&right.replace(old, new))).exits(1);
     }
+}
+
+#[test]
+fn a_result_of_a_certain_length_is_asked_for() {
+    let model = "requirement LONG \"A token has 8 characters.\"
+@LONG operation token() -> String { ensures len(result) == 8 }";
+    test(model, "class System:\n    def token(self): return 'q7Rw09zk'").exits(0);
+    test(model, "class System:\n    def token(self): return 'q7R'").exits(1);
 }
 
 #[test]
