@@ -61,6 +61,13 @@ impl<'m> Walker<'m> {
         if self.watch == Watch::Never {
             rig.observe(&mut trial);
         }
+        if rig.is_req() && matches!(trial.deviation(), Some(None)) {
+            // Where the queries do not hide the fault, they show it at the step that caused it.
+            let watched = rig.play_quietly(&trial.recording(), Watch::EachStep);
+            if watched.deviation().is_some() {
+                return watched;
+            }
+        }
         trial
     }
 
