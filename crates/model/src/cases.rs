@@ -5,8 +5,9 @@ use std::collections::HashSet;
 
 use crate::{Binder, Binding, Expr, ExprKind, MarkKind, Model, Op, Span, Type, Value};
 
-/// Copies of functions can give one expression more cases than a step could afford to test for.
-const MOST_CASES: usize = 1_000;
+/// Each case may copy most of its expression, so their number times its size is kept below these.
+const ROOM_FOR_ARMS: usize = 1_000_000;
+const ROOM_FOR_OTHERS: usize = 200_000;
 
 /// A mark, where it lies, and when it is hit.
 pub(crate) type Case = (MarkKind, Span, Expr);
@@ -26,11 +27,14 @@ impl Use {
     }
 }
 
+#[derive(Clone, Copy)]
 pub(crate) struct Finder<'f> {
     pub model: &'f Model,
-    /// The places of the conditions that the author wrote, as against those that the checker made.
-    /// With `None` it does not look inside values.
-    pub written: Option<&'f HashSet<Span>>,
+    /// The places of the conditions of the `if` expressions that the author wrote, as against those
+    /// that the checker made. With `None` it does not look inside values.
+    written: Option<&'f HashSet<Span>>,
+    /// That of the whole expression in hand.
+    size: usize,
 }
 
 fn not(predicate: &Expr) -> Expr {
@@ -44,7 +48,11 @@ pub(crate) fn holds(predicate: Expr) -> Expr {
 
 fn given(reached: &[Expr], cases: Vec<Case>) -> impl Iterator<Item = Case> {
     cases.into_iter().map(move |(kind, place, predicate)| {
-        (kind, place, Expr::predicate(Op::And, [reached, &[predicate]].concat(), place))
+        (
+            kind,
+            place,
+            Expr::predicate(Op::And, reached.iter().cloned().chain([predicate]).collect(), place),
+        )
     })
 }
 
@@ -52,14 +60,21 @@ fn is_undefined(expr: &Expr) -> bool {
     matches!(&expr.kind, ExprKind::Bind(Binder::Let, binding) if binding.variables.is_empty())
 }
 
-impl Finder<'_> {
-    pub fn use_of(&self, condition: &Expr) -> Use {
-        let is_written = self.written.is_some_and(|written| written.contains(&condition.span));
-        if is_written { Use::Condition } else { Use::Value }
+fn size(expr: &Expr) -> usize {
+    1 + expr.children().into_iter().map(size).sum::<usize>()
+}
+
+impl<'f> Finder<'f> {
+    pub fn new(model: &'f Model, written: Option<&'f HashSet<Span>>) -> Self {
+        Finder { model, written, size: 1 }
+    }
+
+    pub fn find(&self, expr: &Expr, used_as: Use) -> Vec<Case> {
+        Finder { size: size(expr), ..*self }.cases(expr, used_as)
     }
 
     /// A part counts only when evaluation gets to it.
-    pub fn cases(&self, expr: &Expr, used_as: Use) -> Vec<Case> {
+    fn cases(&self, expr: &Expr, used_as: Use) -> Vec<Case> {
         let mut cases = match &expr.kind {
             ExprKind::Literal(_) => Vec::new(),
             ExprKind::Op(Op::Not, inner) => self.cases(&inner[0], used_as),
@@ -88,12 +103,14 @@ impl Finder<'_> {
                 let values = values.flat_map(|value| self.cases(value, Use::Value));
                 values.chain(self.cases(&binding.body, used_as).into_iter().map(within)).collect()
             }
-            _ => [self.of_test(expr, used_as), self.inside(expr)].concat(),
+            _ => {
+                self.of_test(expr, used_as).into_iter().chain(self.inside(expr, used_as)).collect()
+            }
         };
-        if cases.len() > MOST_CASES {
-            cases.sort_by_key(|(kind, ..)| !matches!(kind, MarkKind::Arm { .. }));
-            cases.truncate(MOST_CASES);
-        }
+        let mut room = [ROOM_FOR_OTHERS, ROOM_FOR_ARMS].map(|room| 0..room / self.size);
+        cases.retain(|(kind, ..)| {
+            room[usize::from(matches!(kind, MarkKind::Arm { .. }))].next().is_some()
+        });
         cases
     }
 
@@ -106,10 +123,12 @@ impl Finder<'_> {
         outcomes.filter(|_| used_as == Use::Part).chain(self.boundaries(test)).collect()
     }
 
-    fn inside(&self, expr: &Expr) -> Vec<Case> {
+    fn inside(&self, expr: &Expr, used_as: Use) -> Vec<Case> {
         match &expr.kind {
             _ if self.written.is_none() => Vec::new(),
-            ExprKind::Op(Op::If, parts) => self.of_choice(&parts[0], [&parts[1], &parts[2]]),
+            ExprKind::Op(Op::If, parts) => {
+                self.of_choice(&parts[0], [&parts[1], &parts[2]], used_as)
+            }
             ExprKind::Bind(_, binding) => {
                 let for_some = |(kind, place, predicate)| {
                     let both = vec![binding.condition.clone(), holds(predicate)];
@@ -127,12 +146,12 @@ impl Finder<'_> {
         }
     }
 
-    fn of_choice(&self, condition: &Expr, sides: [&Expr; 2]) -> Vec<Case> {
-        let used_as = self.use_of(condition);
-        let mut cases = self.cases(condition, used_as);
+    fn of_choice(&self, condition: &Expr, sides: [&Expr; 2], used_as: Use) -> Vec<Case> {
+        let is_written = self.written.is_some_and(|written| written.contains(&condition.span));
+        let mut cases = self.cases(condition, if is_written { Use::Condition } else { Use::Value });
         for (outcome, side) in [true, false].into_iter().zip(sides) {
-            let is_arm = used_as == Use::Condition && !is_undefined(side);
-            let inner = self.cases(side, if is_arm { Use::of_result(side) } else { Use::Value });
+            let is_arm = is_written && !is_undefined(side);
+            let inner = self.cases(side, if is_arm { Use::of_result(side) } else { used_as });
             if is_arm || !inner.is_empty() {
                 let taken = if outcome { condition.clone() } else { not(condition) };
                 let kind = MarkKind::Arm { condition: condition.span, outcome };

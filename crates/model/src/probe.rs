@@ -37,25 +37,24 @@ impl Model {
     }
 
     /// `written` are the places of the conditions of the `if` expressions.
-    pub(crate) fn add_probes(&mut self, mut written: HashSet<Span>) {
-        let (mut found, finder) = (Vec::new(), Finder { model: self, written: None });
+    pub(crate) fn add_probes(&mut self, written: HashSet<Span>) {
+        let (mut found, finder) = (Vec::new(), Finder::new(self, None));
         for statement in self.scripts().flat_map(Stmt::descendants) {
             if let StmtKind::If { condition, then: first, .. }
             | StmtKind::While { condition, body: first, .. } = &statement.kind
                 && let Some(decision) = self.decision_of(first)
             {
-                let cases = finder.cases(condition, Use::Condition);
+                let cases = finder.find(condition, Use::Condition);
                 found.extend(cases.into_iter().map(|case| (decision, None, case)));
             }
         }
-        written.extend(self.written_conditions());
         let operations = self.operations.iter().filter(|_| self.spelling == Spelling::Words);
         for operation in operations.filter(|it| !it.body.interacts()) {
             let note = &mut |host, case| {
                 found.push((host, Some(host), case));
                 None
             };
-            let finder = Finder { model: self, written: Some(&written) };
+            let finder = Finder::new(self, Some(&written));
             Weaver { finder, mark_for: note }.weave(&mut operation.body.clone(), None);
         }
         for (decision, parent, (kind, span, predicate)) in found {
@@ -68,11 +67,12 @@ impl Model {
         }
     }
 
-    fn written_conditions(&self) -> impl Iterator<Item = Span> {
-        self.marks.iter().filter_map(|mark| match mark.kind {
-            MarkKind::Branch { condition, .. } | MarkKind::Arm { condition, .. } => Some(condition),
+    fn conditions_of_arms(&self) -> HashSet<Span> {
+        let condition = |mark: &Mark| match mark.kind {
+            MarkKind::Arm { condition, .. } => Some(condition),
             _ => None,
-        })
+        };
+        self.marks.iter().filter_map(condition).collect()
     }
 
     /// The copies of a function in one place share their probes.
@@ -87,8 +87,8 @@ impl Model {
         let is_own =
             |mark: MarkId| self[mark].operation == Some(id) && self.host_of(mark).is_some();
         if self.probes.iter().any(|probe| is_own(probe.mark) && wanted(probe.mark)) {
-            let written = self.written_conditions().collect();
-            let finder = Finder { model: self, written: Some(&written) };
+            let written = self.conditions_of_arms();
+            let finder = Finder::new(self, Some(&written));
             let mark_for = &mut |host, (kind, span, _): Case| {
                 self.probe_at(host, &kind, span).filter(|&mark| wanted(mark))
             };
@@ -136,12 +136,11 @@ impl Weaver<'_> {
                 let used_as = if is_internal { Use::Value } else { Use::of_result(value) };
                 (self.tests(value, used_as, host), Vec::new())
             }
-            StmtKind::If { condition, then, otherwise } => (
-                self.tests(condition, self.finder.use_of(condition), host),
-                vec![&mut **then, otherwise],
-            ),
+            StmtKind::If { condition, then, otherwise } => {
+                (self.tests(condition, self.use_of(condition), host), vec![&mut **then, otherwise])
+            }
             StmtKind::While { condition, body, .. } => {
-                let tests = self.tests(condition, self.finder.use_of(condition), host);
+                let tests = self.tests(condition, self.use_of(condition), host);
                 self.weave(body, host);
                 join(body, Vec::new(), tests.clone());
                 return tests;
@@ -166,8 +165,17 @@ impl Weaver<'_> {
         tests
     }
 
+    /// The checker's own decisions have no marks.
+    fn use_of(&self, condition: &Expr) -> Use {
+        let is_its = |mark: &Mark| match mark.kind {
+            MarkKind::Branch { condition: place, .. } => place == condition.span,
+            _ => false,
+        };
+        if self.finder.model.marks.iter().any(is_its) { Use::Condition } else { Use::Value }
+    }
+
     fn tests(&mut self, expr: &Expr, used_as: Use, host: Option<MarkId>) -> Vec<Stmt> {
-        let cases = self.finder.cases(expr, used_as);
+        let cases = self.finder.find(expr, used_as);
         let test = |case: Case| {
             let (span, condition) = (case.1, holds(case.2.clone()));
             let boxed = |kind| Box::new(Stmt { kind, span });

@@ -73,6 +73,21 @@ query price() -> Int = if n >= 5 { 0 } else { 10 }";
 }
 
 #[test]
+fn only_what_is_written_has_cases() {
+    let model = "fn is_big(x: 0..9) -> Bool = x > 2
+operation find(k: 0..3) -> Int { for x in [1, k] { if is_big(x) { return 0 } }; return abs(k) }";
+    let ran = generate(model, "--cover decision,boundary");
+    let expected = [
+        "in `find`, `[1, k]` is true",
+        "in `find`, `is_big(x)` is true",
+        "in `find`, `is_big(x)` is false",
+        "in `find`, `x > 2` has equal sides",
+        "in `find`, `x > 2` is only just true",
+    ];
+    assert_eq!(texts(ran.list("objectives"), "description"), expected);
+}
+
+#[test]
 fn a_boundary_in_a_query_is_met_by_the_calls_before_it() {
     for (query, wrong) in [
         ("Int = if cents >= 5017 { 0 } else { 499 }", "0 if self.cents > 5017 else 499"),
