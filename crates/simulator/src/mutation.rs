@@ -16,7 +16,7 @@ impl Deviation {
             .collect();
         while let Some(statement) = pending.pop() {
             self.change(statement, sizes);
-            pending.extend(children_mut(statement));
+            pending.extend(statement.children_mut());
         }
         changed
     }
@@ -57,28 +57,3 @@ fn another(value: &Expr, sizes: &[u32]) -> Expr {
     Expr::op(Op::If, vec![is_blank, other, blank], ty.clone(), *span)
 }
 
-fn children_mut(statement: &mut Stmt) -> Vec<&mut Stmt> {
-    match &mut statement.kind {
-        StmtKind::Skip | StmtKind::Assign(..) | StmtKind::Break | StmtKind::Return => Vec::new(),
-        StmtKind::Parallel(parts) | StmtKind::Sequence(parts) | StmtKind::Choice(parts) => {
-            parts.iter_mut().collect()
-        }
-        StmtKind::If { then, otherwise, .. } => vec![then, otherwise],
-        StmtKind::Any { body, .. }
-        | StmtKind::Assert { body, .. }
-        | StmtKind::Local { body, .. }
-        | StmtKind::While { body, .. }
-        | StmtKind::Required(body)
-        | StmtKind::Marked(_, body) => vec![body],
-        StmtKind::Interaction(interaction) => match &mut **interaction {
-            Interaction::Step(_) | Interaction::Episode { .. } | Interaction::Never { .. } => {
-                Vec::new()
-            }
-            Interaction::Repeat { body, .. }
-            | Interaction::ForEach { body, .. }
-            | Interaction::Owed { body, .. } => vec![body],
-            Interaction::Parallel { parts, .. } => parts.iter_mut().collect(),
-            Interaction::Interrupt { body, handler, .. } => vec![body, handler],
-        },
-    }
-}

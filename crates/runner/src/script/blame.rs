@@ -78,7 +78,8 @@ fn is_only_extra(rig: &mut Rig, trial: &Trial) -> bool {
     rig.tally.extras = MOST_EXTRAS;
     let again = rig.play_quietly(&trial.recording(), Watch::EachStep);
     rig.tally.extras = 0;
-    again.ending.is_none()
+    let goes_on = |it: &crate::Exchange| rig.machine.model[it.call.operation].actor().is_some();
+    again.ending.is_none() && again.exchanges.get(trial.exchanges.len() - 1).is_some_and(goes_on)
 }
 
 /// For wrong results. Queries follow each action, so a wrong answer to one is the last action's doing.

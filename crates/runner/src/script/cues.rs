@@ -3,7 +3,7 @@
 
 use std::collections::{BTreeSet, VecDeque};
 
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 use reqwright_coverage::Steerer;
 use reqwright_engine::Machine;
 use reqwright_model::{Call, MarkId, Model, OperationId, Value};
@@ -36,8 +36,10 @@ type Kind = (Vec<MarkId>, Vec<Value>);
 pub struct Cast<'m> {
     /// It answers where there is no cue, or the model does not allow the cue.
     pub steerer: Steerer<'m>,
-    /// For each mark, whether a call that passed it has ever returned as it should.
-    pub has_worked: Vec<bool>,
+    /// Each mark of a call that returned as it should, with the operation of the step after it.
+    pub has_worked: HashSet<(MarkId, OperationId)>,
+    /// Whether the trial at hand calls no query until it ends.
+    pub is_quiet: bool,
     /// The marks around what a trial left owing, for want of a clock to bring on its deadline.
     pub left_owing: BTreeSet<MarkId>,
     cues: HashMap<(OperationId, Vec<Value>), VecDeque<Answer>>,
@@ -53,7 +55,7 @@ impl<'m> Cast<'m> {
         Cast {
             steerer,
             left_owing: BTreeSet::new(),
-            has_worked: vec![false; machine.model.marks.len()],
+            has_worked: HashSet::new(), is_quiet: false,
             cues: HashMap::new(),
             holds_last: false,
             kinds: HashMap::new(),
@@ -68,7 +70,7 @@ impl<'m> Cast<'m> {
         holds_last: bool,
     ) {
         self.cues.clear();
-        self.holds_last = holds_last;
+        (self.holds_last, self.is_quiet) = (holds_last, false);
         self.steerer.restart();
         for answer in answers {
             self.cues.entry(answer.role(model)).or_default().push_back(answer);

@@ -74,9 +74,10 @@ impl Stage<'_, '_> {
         }
         if self.trial.ending.is_none() {
             let first = self.trial.exchanges.iter().rposition(|it| it.is_by_test).unwrap_or(0);
-            let marks =
-                self.trial.history.layers[first..].iter().flatten().flat_map(|way| &way.step.marks);
-            marks.for_each(|mark| self.cast.has_worked[mark.index()] = true);
+            let nexts = self.trial.exchanges.iter().skip(first + 1).map(|it| it.call.operation);
+            for (ways, next) in self.trial.history.layers[first..].iter().zip(nexts) {
+                self.cast.has_worked.extend(ways.iter().flat_map(|way| &way.step.marks).map(|&mark| (mark, next)));
+            }
         }
     }
 

@@ -11,7 +11,7 @@ use crate::trial::Trial;
 const CALLS_TO_END: usize = 64;
 const CALLS_TO_COLLECT: usize = 32;
 /// The cycles and the calls that walks may have, in turn.
-const WALKS: [(usize, usize); 6] = [(1, 40), (2, 40), (1, 400), (4, 100), (3, 20), (64, 1_000)];
+const WALKS: [(usize, usize); 10] = [(1, 40), (1, 400), (2, 40), (1, 400), (4, 100), (1, 400), (3, 20), (1, 400), (1, 400), (64, 600)];
 
 impl Rig<'_> {
     fn is_idle(&self) -> bool {
@@ -37,7 +37,7 @@ impl Rig<'_> {
 
     fn call_and_observe(&mut self, trial: &mut Trial, call: &Call) -> bool {
         let is_made = self.call(trial, call, Some(Phase::Body));
-        if is_made && !self.machine.model[call.operation].is_query() {
+        if is_made && !self.cast.is_quiet && !self.machine.model[call.operation].is_query() {
             self.observe(trial);
         }
         is_made
@@ -150,16 +150,18 @@ pub fn walk(
         steerer.wanted.fill(false);
     }
     // Some faults need two rare things at once, or one and then a long wait.
-    if steerer.random.bool() {
+    if steerer.random.u8(..3) > 0 {
         let is_found = |mark: &MarkId| matches!(rig.survey.reach(*mark), Reach::Found { .. });
         let share = steerer.random.f64() / 2.0;
         for mark in rig.machine.model.mark_ids().filter(is_found) {
             steerer.wanted[mark.index()] |= steerer.random.f64() < share;
         }
-        steerer.lingers = steerer.random.bool();
+        steerer.lingers = cycles == 1 && steerer.random.u8(..4) > 0;
     }
     let start = rig.cast.steerer.start(rig.survey.initial.len());
-    let mut trial = rig.begin(&rig.survey.initial[start].0);
+    // A query may put right what a step has left undone.
+rig.cast.is_quiet = rig.cast.steerer.random.u8(..4) == 0;
+let mut trial = rig.begin(&rig.survey.initial[start].0);
     rig.observe(&mut trial);
     let (mut cycle, mut was_idle) = (0, rig.is_idle());
     for _ in 0..calls {
@@ -180,6 +182,7 @@ pub fn walk(
     if goes_on(rig) {
         rig.end_cycle(&mut trial, CALLS_TO_END);
     }
+    rig.observe(&mut trial);
     rig.collect(&mut trial);
     trial
 }

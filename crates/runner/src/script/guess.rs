@@ -127,9 +127,11 @@ impl Guess {
     /// right. It is not, if that goes wrong too although the outcome has worked elsewhere.
     fn likelihood(&self, rig: &mut Rig, trial: &Trial) -> i8 {
         let (machine, exchange) = (rig.machine, &trial.exchanges[self.at]);
+        let mut nexts = trial.history.layers.get(self.at + 1).into_iter().flatten();
+        let has_worked = nexts.any(|way| rig.cast.has_worked.contains(&(self.outcome, way.step.operation)));
         let Some(way) = trial.history.layers[self.at]
             .first()
-            .filter(|_| rig.cast.has_worked[self.outcome.index()])
+            .filter(|_| has_worked)
         else {
             return 2;
         };

@@ -14,7 +14,9 @@ const MAX_CALLS: u64 = 12_000;
 
 pub fn shrink(rig: &mut Rig, trial: Trial, symptom: &Symptom) -> Trial {
     let limits = (rig.tally.calls + MAX_CALLS, rig.tally.timeouts + 1, Instant::now());
-    let mut shrinker = Shrinker { rig, symptom, best: trial, limits };
+    // If the trial did without queries, they might hide its fault.
+    let watch = if trial.calls().len() <= trial.script().len() + 1 { Watch::Never } else { Watch::EachStep };
+    let mut shrinker = Shrinker { rig, symptom, best: trial, limits, watch };
     loop {
         let before = shrinker.best.exchanges.len();
         shrinker
@@ -32,6 +34,7 @@ struct Shrinker<'s, 'r> {
     rig: &'s mut Rig<'r>,
     symptom: &'s Symptom,
     best: Trial,
+    watch: Watch,
     /// The counts of calls and timeouts at which it ends, and when it began.
     limits: (u64, u32, Instant),
 }
@@ -46,7 +49,7 @@ impl Shrinker<'_, '_> {
 
     /// Keeps the trial of a recording if it shows the fault sooner.
     fn attempt(&mut self, recording: &Recording) -> bool {
-        let trial = (!self.is_spent()).then(|| self.rig.play(recording, Watch::EachStep));
+        let trial = (!self.is_spent()).then(|| self.rig.play(recording, self.watch));
         let is_better = |trial: &Trial| {
             trial.exchanges.len() < self.best.exchanges.len()
                 && self.symptom.is_shown_by(self.rig.machine, trial)

@@ -242,6 +242,6 @@ fn raise_flags(stmt: &mut Stmt, flags: &BTreeMap<VarId, VarId>) {
             let raise = build::set_to(flags[result], build::boolean(true, span), span);
             *stmt = build::in_order([tidy::take(stmt), raise], span);
         }
-        _ => tidy::children_mut(stmt).into_iter().for_each(|child| raise_flags(child, flags)),
+        _ => stmt.children_mut().into_iter().for_each(|child| raise_flags(child, flags)),
     }
 }

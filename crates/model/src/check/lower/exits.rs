@@ -23,7 +23,7 @@ pub fn append(stmt: &mut Stmt, rest: Stmt, open: &[VarId]) {
         stmt.descendants().any(|it| matches!(&it.kind, StmtKind::Any { variables, .. } if variables.iter().any(|id| open.contains(id))))
     };
     let is_open = has_open(stmt);
-    match tidy::children_mut(stmt).pop() {
+    match stmt.children_mut().pop() {
         Some(last) if is_open => append(last, rest, open),
         _ => follow(stmt, rest),
     }
@@ -59,13 +59,13 @@ fn replace_exits(stmt: &mut Stmt, with: &impl Fn(Stmt) -> Stmt) {
     if is_exit(stmt) {
         *stmt = with(tidy::take(stmt));
     } else {
-        tidy::children_mut(stmt).into_iter().for_each(|child| replace_exits(child, with));
+        stmt.children_mut().into_iter().for_each(|child| replace_exits(child, with));
     }
 }
 
 /// Leaves no exit inside a loop. A `Return` from one is made again after it.
 fn remove_from_loops(stmt: &mut Stmt, new_flag: &mut NewFlag) {
-    tidy::children_mut(stmt).into_iter().for_each(|child| remove_from_loops(child, new_flag));
+    stmt.children_mut().into_iter().for_each(|child| remove_from_loops(child, new_flag));
     let span = stmt.span;
     let StmtKind::While { condition, body, .. } = &mut stmt.kind else { return };
     if !may_leave(body) {
@@ -108,7 +108,7 @@ fn resolve(region: &mut Stmt, mut flag: Option<VarId>, new_flag: &mut NewFlag) -
 
 /// Rearranges sequences so that nothing runs after an exit.
 fn nest(stmt: &mut Stmt, flag: &mut NewFlag) {
-    tidy::children_mut(stmt).into_iter().for_each(|child| nest(child, flag));
+    stmt.children_mut().into_iter().for_each(|child| nest(child, flag));
     let span = stmt.span;
     let StmtKind::Sequence(parts) = &mut stmt.kind else { return };
     for at in (0..parts.len().saturating_sub(1)).rev() {
@@ -136,7 +136,7 @@ fn ends(stmt: &mut Stmt) -> Vec<&mut Stmt> {
         return vec![stmt];
     }
     let is_sequence = matches!(stmt.kind, StmtKind::Sequence(_));
-    let mut parts = tidy::children_mut(stmt);
+    let mut parts = stmt.children_mut();
     if is_sequence {
         parts.drain(..parts.len() - 1);
     }

@@ -3,40 +3,15 @@
 use std::collections::BTreeSet;
 
 use super::build;
-use crate::{ExprKind, Interaction, Stmt, StmtKind};
+use crate::{ExprKind, Stmt, StmtKind};
 
 pub fn take(stmt: &mut Stmt) -> Stmt {
     std::mem::replace(stmt, build::skip(stmt.span))
 }
 
-pub fn children_mut(stmt: &mut Stmt) -> Vec<&mut Stmt> {
-    match &mut stmt.kind {
-        StmtKind::Skip | StmtKind::Assign(..) | StmtKind::Break | StmtKind::Return => Vec::new(),
-        StmtKind::Parallel(parts) | StmtKind::Sequence(parts) | StmtKind::Choice(parts) => {
-            parts.iter_mut().collect()
-        }
-        StmtKind::If { then, otherwise, .. } => vec![then, otherwise],
-        StmtKind::Any { body, .. }
-        | StmtKind::Assert { body, .. }
-        | StmtKind::Local { body, .. }
-        | StmtKind::While { body, .. }
-        | StmtKind::Required(body)
-        | StmtKind::Marked(_, body) => vec![body],
-        StmtKind::Interaction(interaction) => match &mut **interaction {
-            Interaction::Step(_) | Interaction::Episode { .. } | Interaction::Never { .. } => {
-                Vec::new()
-            }
-            Interaction::Repeat { body, .. }
-            | Interaction::ForEach { body, .. }
-            | Interaction::Owed { body, .. } => vec![body],
-            Interaction::Parallel { parts, .. } => parts.iter_mut().collect(),
-            Interaction::Interrupt { body, handler, .. } => vec![body, handler],
-        },
-    }
-}
 
 pub fn tidy(mut stmt: Stmt) -> Stmt {
-    for child in children_mut(&mut stmt) {
+    for child in stmt.children_mut() {
         *child = tidy(take(child));
     }
     let span = stmt.span;

@@ -6,7 +6,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{Lowering, build, tidy};
+use super::{Lowering, build};
 use crate::{Binder, Expr, ExprKind, Op, Role, Stmt, StmtKind, VarId};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -55,7 +55,7 @@ impl Lowering<'_, '_> {
 
 fn firings(stmt: &mut Stmt) -> Vec<&mut Stmt> {
     let is_firing = matches!(stmt.kind, StmtKind::Required(_));
-    let children = tidy::children_mut(stmt);
+    let children = stmt.children_mut();
     if is_firing { children } else { children.into_iter().flat_map(firings).collect() }
 }
 
