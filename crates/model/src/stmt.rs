@@ -75,32 +75,34 @@ impl Stmt {
     }
 
     pub fn children_mut(&mut self) -> Vec<&mut Stmt> {
-    match &mut self.kind {
-        StmtKind::Skip | StmtKind::Assign(..) | StmtKind::Break | StmtKind::Return => Vec::new(),
-        StmtKind::Parallel(parts) | StmtKind::Sequence(parts) | StmtKind::Choice(parts) => {
-            parts.iter_mut().collect()
-        }
-        StmtKind::If { then, otherwise, .. } => vec![then, otherwise],
-        StmtKind::Any { body, .. }
-        | StmtKind::Assert { body, .. }
-        | StmtKind::Local { body, .. }
-        | StmtKind::While { body, .. }
-        | StmtKind::Required(body)
-        | StmtKind::Marked(_, body) => vec![body],
-        StmtKind::Interaction(interaction) => match &mut **interaction {
-            Interaction::Step(_) | Interaction::Episode { .. } | Interaction::Never { .. } => {
+        match &mut self.kind {
+            StmtKind::Skip | StmtKind::Assign(..) | StmtKind::Break | StmtKind::Return => {
                 Vec::new()
             }
-            Interaction::Repeat { body, .. }
-            | Interaction::ForEach { body, .. }
-            | Interaction::Owed { body, .. } => vec![body],
-            Interaction::Parallel { parts, .. } => parts.iter_mut().collect(),
-            Interaction::Interrupt { body, handler, .. } => vec![body, handler],
-        },
+            StmtKind::Parallel(parts) | StmtKind::Sequence(parts) | StmtKind::Choice(parts) => {
+                parts.iter_mut().collect()
+            }
+            StmtKind::If { then, otherwise, .. } => vec![then, otherwise],
+            StmtKind::Any { body, .. }
+            | StmtKind::Assert { body, .. }
+            | StmtKind::Local { body, .. }
+            | StmtKind::While { body, .. }
+            | StmtKind::Required(body)
+            | StmtKind::Marked(_, body) => vec![body],
+            StmtKind::Interaction(interaction) => match &mut **interaction {
+                Interaction::Step(_) | Interaction::Episode { .. } | Interaction::Never { .. } => {
+                    Vec::new()
+                }
+                Interaction::Repeat { body, .. }
+                | Interaction::ForEach { body, .. }
+                | Interaction::Owed { body, .. } => vec![body],
+                Interaction::Parallel { parts, .. } => parts.iter_mut().collect(),
+                Interaction::Interrupt { body, handler, .. } => vec![body, handler],
+            },
+        }
     }
-}
 
-/// Its own expressions, without those of its children.
+    /// Its own expressions, without those of its children.
     pub fn expressions(&self) -> Vec<&Expr> {
         match &self.kind {
             StmtKind::Assign(_, value) => vec![value],

@@ -1,6 +1,6 @@
 //! The deviations that are changes to the model. The others change what crosses the boundary.
 
-use reqwright_model::{Expr, Interaction, Model, Op, Stmt, StmtKind, Type, Value};
+use reqwright_model::{Expr, Model, Op, Stmt, StmtKind, Type, Value};
 
 use crate::deviation::mark_of;
 use crate::values::{literal, others};
@@ -56,4 +56,3 @@ fn another(value: &Expr, sizes: &[u32]) -> Expr {
     let is_blank = Expr::predicate(Op::Equal, vec![value.clone(), blank.clone()], *span);
     Expr::op(Op::If, vec![is_blank, other, blank], ty.clone(), *span)
 }
-

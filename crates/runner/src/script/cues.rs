@@ -55,7 +55,8 @@ impl<'m> Cast<'m> {
         Cast {
             steerer,
             left_owing: BTreeSet::new(),
-            has_worked: HashSet::new(), is_quiet: false,
+            has_worked: HashSet::new(),
+            is_quiet: false,
             cues: HashMap::new(),
             holds_last: false,
             kinds: HashMap::new(),

@@ -76,7 +76,9 @@ impl Stage<'_, '_> {
             let first = self.trial.exchanges.iter().rposition(|it| it.is_by_test).unwrap_or(0);
             let nexts = self.trial.exchanges.iter().skip(first + 1).map(|it| it.call.operation);
             for (ways, next) in self.trial.history.layers[first..].iter().zip(nexts) {
-                self.cast.has_worked.extend(ways.iter().flat_map(|way| &way.step.marks).map(|&mark| (mark, next)));
+                self.cast
+                    .has_worked
+                    .extend(ways.iter().flat_map(|way| &way.step.marks).map(|&mark| (mark, next)));
             }
         }
     }

@@ -11,7 +11,18 @@ use crate::trial::Trial;
 const CALLS_TO_END: usize = 64;
 const CALLS_TO_COLLECT: usize = 32;
 /// The cycles and the calls that walks may have, in turn.
-const WALKS: [(usize, usize); 10] = [(1, 40), (1, 400), (2, 40), (1, 400), (4, 100), (1, 400), (3, 20), (1, 400), (1, 400), (64, 600)];
+const WALKS: [(usize, usize); 10] = [
+    (1, 40),
+    (1, 400),
+    (2, 40),
+    (1, 400),
+    (4, 100),
+    (1, 400),
+    (3, 20),
+    (1, 400),
+    (1, 400),
+    (64, 600),
+];
 
 impl Rig<'_> {
     fn is_idle(&self) -> bool {
@@ -160,8 +171,8 @@ pub fn walk(
     }
     let start = rig.cast.steerer.start(rig.survey.initial.len());
     // A query may put right what a step has left undone.
-rig.cast.is_quiet = rig.cast.steerer.random.u8(..4) == 0;
-let mut trial = rig.begin(&rig.survey.initial[start].0);
+    rig.cast.is_quiet = rig.cast.steerer.random.u8(..4) == 0;
+    let mut trial = rig.begin(&rig.survey.initial[start].0);
     rig.observe(&mut trial);
     let (mut cycle, mut was_idle) = (0, rig.is_idle());
     for _ in 0..calls {

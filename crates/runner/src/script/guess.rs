@@ -128,11 +128,9 @@ impl Guess {
     fn likelihood(&self, rig: &mut Rig, trial: &Trial) -> i8 {
         let (machine, exchange) = (rig.machine, &trial.exchanges[self.at]);
         let mut nexts = trial.history.layers.get(self.at + 1).into_iter().flatten();
-        let has_worked = nexts.any(|way| rig.cast.has_worked.contains(&(self.outcome, way.step.operation)));
-        let Some(way) = trial.history.layers[self.at]
-            .first()
-            .filter(|_| has_worked)
-        else {
+        let has_worked =
+            nexts.any(|way| rig.cast.has_worked.contains(&(self.outcome, way.step.operation)));
+        let Some(way) = trial.history.layers[self.at].first().filter(|_| has_worked) else {
             return 2;
         };
         let answers = rig.oracle.allowed_from(&way.from, &exchange.call);

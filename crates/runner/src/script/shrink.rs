@@ -15,7 +15,11 @@ const MAX_CALLS: u64 = 12_000;
 pub fn shrink(rig: &mut Rig, trial: Trial, symptom: &Symptom) -> Trial {
     let limits = (rig.tally.calls + MAX_CALLS, rig.tally.timeouts + 1, Instant::now());
     // If the trial did without queries, they might hide its fault.
-    let watch = if trial.calls().len() <= trial.script().len() + 1 { Watch::Never } else { Watch::EachStep };
+    let watch = if trial.calls().len() <= trial.script().len() + 1 {
+        Watch::Never
+    } else {
+        Watch::EachStep
+    };
     let mut shrinker = Shrinker { rig, symptom, best: trial, limits, watch };
     loop {
         let before = shrinker.best.exchanges.len();

@@ -9,7 +9,6 @@ pub fn take(stmt: &mut Stmt) -> Stmt {
     std::mem::replace(stmt, build::skip(stmt.span))
 }
 
-
 pub fn tidy(mut stmt: Stmt) -> Stmt {
     for child in stmt.children_mut() {
         *child = tidy(take(child));
