@@ -33,7 +33,8 @@ pub struct Model {
     pub probes: Vec<Probe>,
 }
 
-/// How values are written for the model's readers. It has no bearing on what the model means.
+/// How values are written for the model's readers. It has no bearing on what the model means, but
+/// it does select some defaults of sampling, walks and blame.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Spelling {
     /// `TRUE`, `{(a |-> 1)}`

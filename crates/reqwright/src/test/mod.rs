@@ -237,8 +237,16 @@ impl Findings<'_> {
     /// request or a call may pass it on.
     fn unpassed_givens(&self, settable: &[VarId]) -> Vec<String> {
         let model = self.session.model;
+        let answers = model
+            .operations
+            .iter()
+            .filter(|it| it.actor().is_some())
+            .flat_map(|it| it.body.reads());
+        let calls = model.patterns().filter(|it| model[it.operation].is_by_test());
+        let told: Vec<_> =
+            answers.chain(calls.flat_map(|it| it.condition.free_variables())).collect();
         let unpassed =
-            model.givens.iter().filter(|id| !model.is_scripted() && !settable.contains(id));
+            model.givens.iter().filter(|id| !told.contains(id) && !settable.contains(id));
         let note = |&id: &VarId| {
             let name = &model[id].name;
             format!(

@@ -72,7 +72,7 @@ impl Stage<'_, '_> {
             let operation = model.return_from(call.map(|call| call.operation));
             self.judge(Exchange::by_system(Call { operation, arguments: Vec::new() }, results));
         }
-        if self.trial.ending.is_none() {
+        if self.trial.ending.is_none() && self.tally.guess.is_none() {
             let first = self.trial.exchanges.iter().rposition(|it| it.is_by_test).unwrap_or(0);
             let nexts = self.trial.exchanges.iter().skip(first + 1).map(|it| it.call.operation);
             for (ways, next) in self.trial.history.layers[first..].iter().zip(nexts) {
